@@ -4,7 +4,8 @@ include lab.mk
 
 test: $(READY)
 	$(BIN)/ruff check .
-	$(BIN)/ruff format --check .
+	$(BIN)/ruff format --check --exclude '*.ipynb' .
+	$(BIN)/ruff format --check --line-length 88 lectures/*.ipynb
 	$(BIN)/mypy
 	$(BIN)/python -m pytest --numprocesses 2 $(ARGS)
 

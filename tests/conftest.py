@@ -6,10 +6,17 @@ import pytest
 import torch
 from hypothesis import settings
 
+from .another_computer import environment
+
 matplotlib.use("agg")
 torch.set_num_threads(1)
 settings.register_profile("course", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("course")
+
+
+@pytest.fixture(scope="session")
+def another_computer(tmp_path_factory):
+    return environment(tmp_path_factory.mktemp("another_computer"))
 
 
 @pytest.fixture(scope="session")

@@ -1,11 +1,14 @@
 """Read the lectures, so that tests and benchmarks use the very code that students see."""
 
 import ast
+import contextlib
+import io
 import os
 import subprocess
 import sys
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import nbformat
 
 from lectures import notebooks
@@ -45,6 +48,41 @@ def definitions(number):
             body = [statement for statement in ast.parse(cell.source).body if is_definition(statement)]
             exec(compile(ast.Module(body, []), f"lecture {number}", "exec"), namespace)
     return namespace
+
+
+class Session:
+    """A lecture's cells, run in this process, with edits as a student would make them."""
+
+    def __init__(self, number, edits=()):
+        self.cells = [cell for cell in read(number).cells if cell.cell_type == "code"]
+        self.names = {"__name__": "lecture"}
+        for old, new in dict(edits).items():
+            self.edit(old, new)
+
+    def edit(self, old, new):
+        """Returns the cells that changed."""
+        changed = [cell for cell in self.cells if old in cell.source]
+        assert changed, old
+        for cell in changed:
+            cell.source = cell.source.replace(old, new)
+        return changed
+
+    def tagged(self, *tags):
+        return [cell for cell in self.cells if set(tags) & set(cell.metadata.get("tags", []))]
+
+    def run(self, cells=None):
+        """What the cells (by default all) print. `self.axes` then holds what they drew."""
+        with (
+            contextlib.redirect_stdout(io.StringIO()) as text,
+            plt.rc_context({"figure.max_open_warning": 0}),
+        ):
+            try:
+                for cell in self.cells if cells is None else cells:
+                    exec(cell.source, self.names)
+            finally:
+                self.axes = [plt.figure(number).axes[0] for number in plt.get_fignums()]
+                plt.close("all")
+        return text.getvalue()
 
 
 def printed(cell):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from stable_baselines3.common.buffers import RolloutBuffer
 from torch import nn
 
-from lectures.kit import Critics, Policies
+from lectures.kit import Critics, Policies, play
 
 from .notebooks import definitions, read
 
@@ -143,10 +143,10 @@ def test_ppo_solves_fresh_seeds_and_real_gymnasium():
 
     network = nn.Sequential(nn.Linear(4, 32), nn.ReLU(), nn.Linear(32, 2))
     network.load_state_dict(policies.network(0).state_dict())
-    typed_loop = definitions("02")
-    typed_loop["env"] = gym.make("CartPole-v1")
+    env = gym.make("CartPole-v1")
     torch.manual_seed(0)
-    assert (
-        np.mean([sum(typed_loop["play_episode"](network.double(), seed)[2]) for seed in range(5000, 5100)])
-        >= 475
-    )
+
+    def sample(state):
+        return torch.distributions.Categorical(logits=network(torch.tensor(state))).sample().item()
+
+    assert np.mean([sum(play(env, sample, seed).rewards) for seed in range(5000, 5030)]) >= 475

@@ -8,7 +8,6 @@ from tools.store_notebooks import store
 
 from .notebooks import NUMBERS, path_of, pytest_on
 
-ANOTHER_CPU = {"ATEN_CPU_CAPABILITY": "default", "NUMBA_CPU_NAME": "generic", "NUMBA_NUM_THREADS": "1"}
 SURVIVES_INTERRUPT = "import time\ntry:\n    time.sleep(60)\nexcept KeyboardInterrupt:\n    print(42)"
 
 
@@ -42,8 +41,8 @@ def test_a_false_notebook_fails(tmp_path, source, stored, reason):
 
 
 @pytest.mark.parametrize("number", NUMBERS)
-def test_stored_outputs_hold_on_another_cpu(number):
-    result = pytest_on(path_of(number), **ANOTHER_CPU)
+def test_stored_outputs_hold_on_another_computer(number, another_computer):
+    result = pytest_on(path_of(number), **another_computer)
     assert result.returncode == 0, result.stdout
 
 

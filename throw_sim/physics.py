@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from .jit import compiled
+from .jit import compiled, inlined
 
 Array = np.ndarray
 Vector = tuple[float, float, float]
@@ -27,12 +27,12 @@ TIME_STEP = 1 / 16
 MAX_NODES = 32  # the highest throw is down in 1.5 s, even without drag
 
 
-@compiled()
+@compiled
 def control(parameter: float, middle: float, reach: float, offset: float, gain: float) -> float:
     return middle + reach * math.tanh(offset + gain * parameter)
 
 
-@compiled()
+@compiled
 def launch(theta: Array) -> tuple[Vector, Vector]:
     """The hand's position and velocity as it lets go."""
     turn, swing, angle = control(theta[0], *AIM), control(theta[1], *POWER), control(theta[2], *RELEASE)
@@ -42,17 +42,17 @@ def launch(theta: Array) -> tuple[Vector, Vector]:
     return position, (speed * cos * ahead, speed * cos * left, speed * sin)
 
 
-@compiled(forceinline=True)
+@inlined
 def plus(a: Vector, scale: float, b: Vector) -> Vector:
     return a[0] + scale * b[0], a[1] + scale * b[1], a[2] + scale * b[2]
 
 
-@compiled(forceinline=True)
+@inlined
 def acceleration(v: Vector, drag: float) -> Vector:
     return plus((0.0, 0.0, -GRAVITY), -drag * math.sqrt(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]), v)
 
 
-@compiled()
+@compiled
 def fly(theta: Array, drag: float, nodes: Array) -> Array:
     """Runge-Kutta steps until the ball is past the table. Returns the rows (position, velocity) filled."""
     (p, v), h = launch(theta), TIME_STEP
@@ -71,7 +71,7 @@ def fly(theta: Array, drag: float, nodes: Array) -> Array:
     return nodes[: n + 1]
 
 
-@compiled(forceinline=True)
+@inlined
 def between(nodes: Array, time: float, axis: int) -> tuple[float, float]:
     """One coordinate and its velocity, on the cubic through the nodes on either side of `time`."""
     n = min(int(time / TIME_STEP), len(nodes) - 2)
@@ -82,7 +82,7 @@ def between(nodes: Array, time: float, axis: int) -> tuple[float, float]:
     return position, (first + s * (2 * square + 3 * s * cube)) / TIME_STEP
 
 
-@compiled()
+@compiled
 def falls_through(nodes: Array, height: float) -> float:
     """When the ball comes down through `height`, or -1 if it never gets that high.
 
@@ -98,7 +98,7 @@ def falls_through(nodes: Array, height: float) -> float:
     return time
 
 
-@compiled()
+@compiled
 def land(nodes: Array) -> tuple[float, float]:
     """The time of the landing, and its horizontal distance from the centre of the cup."""
     time = falls_through(nodes, CUP_HEIGHT)
@@ -107,7 +107,7 @@ def land(nodes: Array) -> tuple[float, float]:
     return time, math.hypot(between(nodes, time, 0)[0] - CUP_X, between(nodes, time, 1)[0] - CUP_Y)
 
 
-@compiled()
+@compiled
 def rewards(thetas: Array) -> Array:
     nodes, result = np.empty((MAX_NODES, 6)), np.empty(len(thetas))
     for i in range(len(thetas)):
@@ -115,7 +115,7 @@ def rewards(thetas: Array) -> Array:
     return result
 
 
-@compiled()
+@compiled
 def positions(nodes: Array, times: Array) -> Array:
     result = np.empty((len(times), 3))
     for i in range(len(times)):

@@ -14,7 +14,7 @@ NAME = "policy-gradients"
 SOURCES = [
     "pyproject.toml",
     *(f"lectures/{module}.py" for module in ["__init__", "__main__", "checks", "editions"]),
-    "lectures/kit/*.py",
+    "lectures/kit/**/*.py",
     "throw_sim/*.py",
     "throw_sim/grader/*.py",
     "throw_sim/classroom/*.py",

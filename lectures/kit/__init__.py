@@ -1,42 +1,72 @@
-"""What the notebooks import: style, plots, animation and the many-seed CartPole."""
+"""What the notebooks import: style, plots, animation and the many-seed tasks."""
 
 import importlib
 from typing import TYPE_CHECKING, Any
 
 from .curves import LiveCurve, moving_average, plot_against, plot_bands, plot_curves
-from .errors import Diverged, check_fraction, check_rate
+from .errors import Diverged, check_fraction, check_positive, check_rate
+from .many_seeds.environments import portable
 from .plots import plot_histogram, plot_objectives, plot_seeds, plot_values
 from .poles import animate_poles
+from .scores import play, yardsticks
 from .style import CARDINAL, GRAY, TEAL, use_style
 
 if TYPE_CHECKING:
-    from .policies import Critics, Policies
+    from .many_seeds.adam import Adam
+    from .many_seeds.policies import Critics, Policies
+    from .typed_loop.figures import plot_batches, plot_ends, plot_runs
+    from .typed_loop.run import Run
+    from .typed_loop.setup import Setup, sizes
+    from .typed_loop.what_if import replay, what_if
+
+# These need torch, which lectures 01 and 04 do without, so they are loaded when first asked for.
+WITH_TORCH = {
+    ".many_seeds.adam": ["Adam"],
+    ".many_seeds.policies": ["Critics", "Policies"],
+    ".typed_loop.run": ["Run"],
+    ".typed_loop.figures": ["plot_batches", "plot_ends", "plot_runs"],
+    ".typed_loop.setup": ["Setup", "sizes"],
+    ".typed_loop.what_if": ["replay", "what_if"],
+}
 
 __all__ = [
     "CARDINAL",
     "GRAY",
     "TEAL",
+    "Adam",
     "Critics",
     "Diverged",
     "LiveCurve",
     "Policies",
+    "Run",
+    "Setup",
     "animate_poles",
     "check_fraction",
+    "check_positive",
     "check_rate",
     "moving_average",
+    "play",
     "plot_against",
     "plot_bands",
+    "plot_batches",
     "plot_curves",
+    "plot_ends",
     "plot_histogram",
     "plot_objectives",
+    "plot_runs",
     "plot_seeds",
     "plot_values",
+    "portable",
+    "replay",
+    "sizes",
     "use_style",
+    "what_if",
+    "yardsticks",
 ]
 
 
 def __getattr__(name: str) -> Any:
-    # Only these two need torch, which lectures 01 and 04 do without.
-    if name in ("Critics", "Policies"):
-        return getattr(importlib.import_module(".policies", __name__), name)
+    for module, names in WITH_TORCH.items():
+        if name in names:
+            return getattr(importlib.import_module(module, __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

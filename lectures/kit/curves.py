@@ -1,9 +1,11 @@
 """Learning curves: of one run, of a run in progress, and of many seeds."""
 
+import copy
 import io
 import time
 from collections.abc import Mapping
 
+import gymnasium as gym
 import matplotlib.pyplot as plt
 import numpy as np
 from IPython.display import Image, display
@@ -12,11 +14,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 from numpy.typing import ArrayLike
 
-from .kernels import CAP
+from .scores import is_cartpole, play
 from .style import GRAY, RETURN, TEAL, legend_above
 
 WINDOW = 50
-AVERAGED = f"{RETURN},\nmean of the last {WINDOW}"
 REDRAW_SECONDS = 0.6
 
 
@@ -25,6 +26,16 @@ def moving_average(returns: ArrayLike, window: int = WINDOW) -> np.ndarray:
     totals = np.cumsum(returns, axis=-1, dtype=float)
     totals[..., window:] -= totals[..., :-window].copy()
     return totals / np.minimum(np.arange(1, totals.shape[-1] + 1), window)
+
+
+def unit_of(env: gym.Env) -> str:
+    """What to call a return on an axis."""
+    counts_steps = is_cartpole(env) and set(play(copy.deepcopy(env), lambda _: 0, seed=0).rewards) == {1.0}
+    return RETURN if counts_steps else "return"
+
+
+def averaged(unit: str) -> str:
+    return f"{unit},\nmean of the last {WINDOW}"
 
 
 def numbered(values: np.ndarray) -> np.ndarray:
@@ -49,8 +60,8 @@ def band(ax: Axes, x: ArrayLike, runs: ArrayLike, label: str, marker: str = "") 
 class LiveCurve:
     """A learning curve that redraws itself. It sends only pictures, which nbval does not compare."""
 
-    def __init__(self, episodes: int, hand_coded: float) -> None:
-        self.episodes, self.hand_coded = episodes, hand_coded
+    def __init__(self, episodes: int, hand_coded: float | None, unit: str = RETURN, top: float = 500) -> None:
+        self.episodes, self.hand_coded, self.unit, self.top = episodes, hand_coded, unit, top
         self.handle = display(self.picture([]), display_id=True)
         self.drawn_at = time.monotonic()
 
@@ -62,33 +73,33 @@ class LiveCurve:
 
     def picture(self, returns: list[float]) -> Image:
         figure = Figure()  # not pyplot's, which would show a stray copy after an interrupt
-        figure.subplots_adjust(left=0.1, right=0.96, bottom=0.16, top=0.88)
+        figure.subplots_adjust(left=0.11, right=0.96, bottom=0.16, top=0.88)
         ax, average = figure.subplots(), moving_average(returns)
         ax.plot(numbered(average), returns, ".", color=GRAY, markersize=5, label="one episode")
         ax.plot(numbered(average), average, color=TEAL, label=f"mean of the last {WINDOW}")
-        finish(ax, self.hand_coded)
-        ax.set(xlim=(0, self.episodes), ylim=(min([0, *returns]), 1.04 * max([CAP, *returns])))
+        finish(ax, self.hand_coded, ylabel=self.unit)
+        ax.set(xlim=(0, self.episodes), ylim=(min([0, *returns]), 1.04 * max([self.top, 1, *returns])))
         png = io.BytesIO()
         figure.canvas.print_figure(png, format="png", bbox_inches=figure.bbox_inches)
         return Image(png.getvalue())
 
 
-def plot_curves(runs: Mapping[str, ArrayLike], hand_coded: float | None = None) -> None:
-    """The moving average of each labelled run."""
+def plot_curves(runs: Mapping[str, ArrayLike], hand_coded: float | None = None, unit: str = RETURN) -> None:
+    """The moving average of each labelled run. The first is the widest, so that a twin cannot hide it."""
     _, ax = plt.subplots()
-    for label, returns in runs.items():
+    for number, (label, returns) in enumerate(runs.items()):
         average = moving_average(returns)
-        ax.plot(numbered(average), average, label=label)
-    finish(ax, hand_coded, ylabel=AVERAGED)
+        ax.plot(numbered(average), average, label=label, linewidth=2 if number else 4)
+    finish(ax, hand_coded, ylabel=averaged(unit))
 
 
-def plot_bands(batches: Mapping[str, ArrayLike], hand_coded: float | None = None) -> None:
+def plot_bands(batches: Mapping[str, ArrayLike], hand_coded: float | None = None, unit: str = RETURN) -> None:
     """For each labelled (runs, episodes) array, the median and quartiles of the moving average."""
     _, ax = plt.subplots()
     for label, returns in batches.items():
         averages = moving_average(returns)
         band(ax, numbered(averages), averages, label)
-    finish(ax, hand_coded, ylabel=AVERAGED)
+    finish(ax, hand_coded, ylabel=averaged(unit))
 
 
 def plot_against(

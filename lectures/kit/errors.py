@@ -1,16 +1,27 @@
 """Errors that a notebook shows as one line, without a traceback."""
 
-import math
+import reprlib
+import sys
 from numbers import Integral, Real
+from typing import Any
+
+import psutil
+
+MEMORY = psutil.virtual_memory().total
+MAX_STEPS = 100_000  # in one episode
 
 
-class OneLine(Exception):
+class OneLine(BaseException):
     def _render_traceback_(self) -> list[str]:
         return [str(self)]
 
 
 class BadSetting(OneLine, ValueError):
     """A setting that cannot be used."""
+
+
+class Interrupted(OneLine, KeyboardInterrupt):
+    """The user stopped a training run."""
 
 
 class Diverged(OneLine, FloatingPointError):
@@ -23,17 +34,41 @@ class Diverged(OneLine, FloatingPointError):
         return f"Training diverged: {self.network} overflowed. Try a smaller learning rate."
 
 
-def check_rate(rate: object) -> None:
-    if isinstance(rate, bool) or not isinstance(rate, Real) or not 0 < float(rate) < math.inf:
-        raise BadSetting(f"The learning rate must be a number above 0, such as 0.03, not {rate!r}.")
+def is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
 
 
-def check_fraction(value: object, name: str) -> None:
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
-        raise BadSetting(f"{name} must be a number from 0 to 1, not {value!r}.")
+def shown(value: object) -> str:
+    return "one that huge" if isinstance(value, int) and abs(value) > 10**30 else reprlib.repr(value)
 
 
-def check_whole(value: object, name: str, low: int, high: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
-        raise BadSetting(f"{name} must be a whole number from {low} to {high:,}, not {value!r}.")
+def check_rate(rate: Any) -> None:
+    if not (is_number(rate) and 0 < rate <= sys.float_info.max):
+        raise BadSetting(f"The learning rate must be a number above 0, such as 0.03, not {shown(rate)}.")
+
+
+def check_positive(value: Any, name: str) -> None:
+    """Infinity is allowed."""
+    if not (is_number(value) and (0 <= value <= sys.float_info.max or value == float("inf"))):
+        raise BadSetting(f"{name} must be a number from 0 up, not {shown(value)}.")
+
+
+def check_fraction(value: Any, name: str) -> None:
+    if not (is_number(value) and 0 <= value <= 1):
+        raise BadSetting(f"{name} must be a number from 0 to 1, not {shown(value)}.")
+
+
+def check_whole(value: Any, name: str, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, int | Integral) or not low <= int(value) <= high:
+        raise BadSetting(f"{name} must be a whole number from {low} to {high:,}, not {shown(value)}.")
     return int(value)
+
+
+def check_steps(steps: int) -> None:
+    if steps > MAX_STEPS:
+        raise BadSetting(f"An episode has passed {MAX_STEPS:,} steps. Give gym.make a max_episode_steps.")
+
+
+def check_memory(size: int, what: str) -> None:
+    if size > MEMORY // 2:
+        raise BadSetting(f"{what} need {size / 1e9:,.0f} GB of memory. This computer has {MEMORY / 1e9:.0f}.")

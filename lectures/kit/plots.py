@@ -8,21 +8,21 @@ from numpy.typing import ArrayLike
 
 from .style import CARDINAL, GRAY, RETURN, TEAL, legend_above
 
-BIN = 25
 
-
-def plot_histogram(returns: ArrayLike) -> None:
-    """Returns in bins of 25, with their mean dashed."""
+def plot_histogram(returns: ArrayLike, unit: str = RETURN) -> None:
+    """Returns in 20 bins that reach to zero, with their mean dashed."""
     returns = np.asarray(returns)
-    first, last = min(0, returns.min() // BIN * BIN), max(BIN, returns.max())
     _, ax = plt.subplots()
-    ax.hist(returns, list(np.arange(first, last + BIN, BIN)), color=TEAL, edgecolor="white", label="episodes")
+    reach = min(0, returns.min()), max(0, returns.max())
+    ax.hist(returns, bins=20, range=reach, color=TEAL, edgecolor="white", label="episodes")
     ax.axvline(returns.mean(), color="black", linestyle="--", label=f"mean, {returns.mean():.1f}")
-    ax.set(xlabel=RETURN, ylabel="episodes")
+    ax.set(xlabel=unit, ylabel="episodes")
     legend_above(ax)
 
 
-def plot_seeds(scores: Mapping[str, ArrayLike], xlabel: str, dot: str = "one seed") -> None:
+def plot_seeds(
+    scores: Mapping[str, ArrayLike], xlabel: str, dot: str = "one seed", mark: tuple[str, float] | None = None
+) -> None:
     """A row per label and a dot per seed, over the row's median and the band of its middle half."""
     _, ax = plt.subplots()
     ax.use_sticky_edges = False
@@ -31,6 +31,8 @@ def plot_seeds(scores: Mapping[str, ArrayLike], xlabel: str, dot: str = "one see
         (dots,) = ax.plot(values, row + np.linspace(-0.25, 0.25, len(values)), "o", color=TEAL, markersize=5)
         box = ax.barh(row, high - low, left=low, height=0.7, color=GRAY)
         (line,) = ax.plot([median, median], [row - 0.35, row + 0.35], color=CARDINAL)
+    if mark:
+        ax.axvline(mark[1], color="black", linestyle="--", linewidth=1.5, label=mark[0])
     dots.set_label(dot)
     line.set_label("median")
     box.set_label("middle half")

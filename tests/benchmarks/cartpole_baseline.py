@@ -15,6 +15,7 @@ def baseline():
     torch.set_num_threads(1)
     lecture, env = definitions("02"), gym.make("CartPole-v1")
     lecture["env"] = env
+    torch.manual_seed(lecture["SEED"])
     policy = lecture["make_policy"]()
     optimizer = torch.optim.Adam(policy.parameters(), lr=lecture["LR"])
     returns, began = [], time.perf_counter()

@@ -1,0 +1,1 @@
+"""One small network per seed, playing and learning in compiled code. docs/policies.md has a map."""

@@ -1,0 +1,101 @@
+"""gymnasium's environments: which of them are compiled tasks, and how to step those portably."""
+
+import copy
+import functools
+from collections.abc import Callable, Iterator
+from types import ModuleType
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.wrappers import FlattenObservation, OrderEnforcing, PassiveEnvChecker, TimeLimit
+
+from throw_sim.jit import compiled
+
+from ..errors import BadSetting
+from .tasks import TASKS, first_state
+
+
+def environment(env: object) -> gym.Env:
+    if isinstance(env, gym.Env):
+        return env
+    if not isinstance(env, str):
+        raise BadSetting(
+            f'env must be an id such as "CartPole-v1", or one gymnasium environment, not {env!r}.'
+        )
+    try:
+        return gym.make(env)
+    except (gym.error.Error, ImportError) as error:
+        raise BadSetting(f"Cannot make {env!r}. {error}") from None
+
+
+def name_of(env: gym.Env) -> str:
+    return env.unwrapped.spec.id if env.unwrapped.spec else type(env.unwrapped).__name__
+
+
+def layers_of(env: gym.Env) -> Iterator[gym.Env]:
+    """The wrappers from the outside in, and last the environment itself."""
+    yield env
+    if isinstance(env, gym.Wrapper):
+        yield from layers_of(env.env)
+
+
+def step_limit(env: gym.Env) -> int | None:
+    limits = [layer._max_episode_steps for layer in layers_of(env) if isinstance(layer, TimeLimit)]
+    return min(limits, default=None)
+
+
+def task_of(env: gym.Env) -> ModuleType | None:
+    """The compiled task that behaves just as `env` does, if there is one."""
+    while "step" not in vars(env) and "reset" not in vars(env):
+        if type(env) not in (TimeLimit, OrderEnforcing, PassiveEnvChecker, Portable):
+            return TASKS.get(type(env))
+        env = env.env  # type: ignore[attr-defined]
+    return None
+
+
+@functools.cache
+def entry_points(task: ModuleType) -> tuple[Callable[..., Any], Callable[..., Any]]:
+    """A task's `step` and `observe`, callable from Python."""
+
+    def step(constants: tuple[float, ...], state: np.ndarray, action: np.ndarray) -> tuple[float, bool]:
+        return task.step(constants, state, action)
+
+    def observe(state: np.ndarray, size: int) -> np.ndarray:
+        observation = np.empty(size, dtype=np.float32)
+        task.observe(state, observation)
+        return observation
+
+    return compiled(step), compiled(observe)
+
+
+class Portable(gym.Wrapper):
+    """Lets gymnasium take each step, then redoes its arithmetic so that every computer gets the same bits."""
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict]:
+        core: Any = self.unwrapped
+        rng = copy.deepcopy(core.np_random) if seed is None else np.random.default_rng(seed)
+        observation, info = self.env.reset(seed=seed, options=options)
+        if not options and (task := task_of(self)):
+            core.state = first_state(task, rng)
+            observation = entry_points(task)[1](core.state, len(observation))
+        return observation, info
+
+    def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict]:
+        core: Any = self.unwrapped
+        before = getattr(core, "state", None)
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        if task := task_of(self):
+            step, observe = entry_points(task)
+            core.state, action = np.array(before, dtype=float), np.array(action, dtype=np.float32, ndmin=1)
+            reward, terminated = step(task.constants(core), core.state, action)
+            observation = observe(core.state, len(observation))
+        return observation, reward, terminated, truncated, info
+
+
+def portable(env: gym.Env) -> gym.Env:
+    """`env`, observed as a row of numbers. CartPole and Pendulum then play alike on every computer."""
+    space = env.observation_space
+    if not isinstance(space, gym.spaces.Box) or len(space.shape) != 1:
+        return FlattenObservation(env)
+    return Portable(env) if task_of(env) else env

@@ -1,0 +1,162 @@
+"""What was played, as tensors padded with zeros to the longest episode."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from throw_sim.jit import compiled
+
+from ..errors import BadSetting, check_memory, check_whole
+
+Array = np.ndarray
+
+
+class Record(NamedTuple):
+    """What the kernels write. Each array starts with the axes (runs, episodes)."""
+
+    path: Array  # the observations, the last one included
+    actions: Array
+    rewards: Array
+    lengths: Array
+    terminated: Array
+
+    @staticmethod
+    def blank(runs: int, episodes: int, steps: int, inputs: int, action_size: int) -> "Record":
+        per_step = 8 * (inputs + action_size + 16)  # with room for the tensors that an update makes
+        check_memory(runs * episodes * steps * per_step, "Episodes for so many runs, or so many at once,")
+        return Record(
+            np.empty((runs, episodes, steps + 1, inputs), dtype=np.float32),
+            np.empty((runs, episodes, steps, action_size), dtype=np.float32),
+            np.zeros((runs, episodes, steps)),
+            np.zeros((runs, episodes), dtype=np.int64),
+            np.zeros((runs, episodes), dtype=bool),
+        )
+
+    def doubled(self) -> "Record":
+        runs, episodes, steps, action_size = self.actions.shape
+        longer = Record.blank(runs, episodes, 2 * steps, self.path.shape[3], action_size)
+        for old, new in zip(self, longer, strict=True):
+            new[tuple(map(slice, old.shape))] = old
+        return longer
+
+
+@compiled
+def discounted_totals(rewards: Array, lengths: Array, gamma: float) -> Array:
+    totals = np.zeros(lengths.shape)
+    for run, episode in np.ndindex(lengths.shape):
+        total = 0.0
+        for t in range(lengths[run, episode] - 1, -1, -1):
+            total = rewards[run, episode, t] + gamma * total
+        totals[run, episode] = total
+    return totals
+
+
+class Steps:
+    """States and actions, which networks can be asked about. The kernels read only the private arrays."""
+
+    def __init__(self, path: Array, actions: Array, lengths: Array, gaussian: bool, several: bool) -> None:
+        self._path, self._actions, self._lengths = path, actions, lengths
+        self._gaussian, self._several = gaussian, several
+        self.steps = max(lengths.ravel().tolist())
+
+    @cached_property
+    def lengths(self) -> torch.Tensor:
+        return self._tensor(self._lengths.copy())
+
+    @cached_property
+    def mask(self) -> torch.Tensor:
+        """True on the steps that were played."""
+        return self._tensor(self._played())
+
+    @cached_property
+    def states(self) -> torch.Tensor:
+        return self._padded(self._path)
+
+    @cached_property
+    def actions(self) -> torch.Tensor:
+        """The number of each choice, or a Gaussian's draws before the environment's bounds clip them."""
+        actions = self._padded(self._actions)
+        return actions if self._gaussian else actions[..., 0].long()
+
+    def _played(self) -> Array:
+        return np.arange(self.steps) < self._lengths[..., None]
+
+    def _padded(self, array: Array) -> torch.Tensor:
+        return self._tensor(np.where(self._played()[..., None], array[:, :, : self.steps], 0))
+
+    def _shaped(self, array: Array) -> Array:
+        return array if self._several else array[:, 0]
+
+    def _tensor(self, array: Array) -> torch.Tensor:
+        return torch.from_numpy(self._shaped(array))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(lengths={self.lengths.tolist()})"
+
+
+class Episodes(Steps):
+    """What `Policies.play` returns."""
+
+    def __init__(self, record: Record, gaussian: bool, several: bool, seeds: tuple[list[int], int]) -> None:
+        super().__init__(record.path, record.actions, record.lengths, gaussian, several)
+        self._record, self._seeds = record, seeds
+
+    @cached_property
+    def rewards(self) -> torch.Tensor:
+        return self._tensor(self._record.rewards[:, :, : self.steps])
+
+    @cached_property
+    def next_states(self) -> torch.Tensor:
+        return self._padded(self._path[:, :, 1:])
+
+    @cached_property
+    def terminated(self) -> torch.Tensor:
+        """True on the step that ended an episode for good, as a fall does and the clock does not."""
+        terminated = np.zeros((*self._lengths.shape, self.steps), dtype=bool)
+        np.put_along_axis(terminated, self._lengths[..., None] - 1, self._record.terminated[..., None], 2)
+        return self._tensor(terminated)
+
+    def returns(self, gamma: float = 1.0) -> torch.Tensor:
+        """Each episode's sum of rewards, discounted by `gamma`."""
+        return self._tensor(discounted_totals(self._record.rewards, self._lengths, float(gamma)))
+
+    def minibatches(self, count: int) -> Iterator["Minibatch"]:
+        """Shuffle each run's steps afresh, and deal them into `count` batches. Runs keep to their rows."""
+        played = self._played().reshape(len(self._lengths), -1)
+        totals = played.sum(axis=1)
+        check_whole(count, "The number of minibatches", 1, int(totals.min()))
+        order = np.zeros((len(played), totals.max()), dtype=np.int64)
+        for run, shuffler in enumerate(self._shufflers):
+            order[run, : totals[run]] = shuffler.permutation(played[run].nonzero()[0])
+        return (
+            Minibatch(self, order[:, part::count], (totals - part + count - 1) // count)
+            for part in range(count)
+        )
+
+    @cached_property
+    def _shufflers(self) -> list[np.random.Generator]:
+        run_seeds, seed = self._seeds
+        return [np.random.default_rng([run_seed, seed, 1]) for run_seed in run_seeds]
+
+
+class Minibatch(Steps):
+    """Some of each run's steps, as (runs, steps)."""
+
+    def __init__(self, episodes: Episodes, chosen: Array, lengths: Array) -> None:
+        episode, t = np.divmod(chosen, episodes.steps)
+        row = np.arange(len(chosen))[:, None] * episodes._lengths.shape[1] + episode
+        path, actions = (
+            array.reshape(-1, array.shape[3]).take(row * array.shape[2] + t, axis=0)[:, None]
+            for array in [episodes._path, episodes._actions]
+        )
+        super().__init__(path, actions, lengths[:, None], episodes._gaussian, several=False)
+        self._places, self._whole = torch.from_numpy(row * episodes.steps + t), episodes.mask.shape
+
+    def take(self, tensor: torch.Tensor) -> torch.Tensor:
+        """This batch's part of a tensor that has one number for each step of the episodes."""
+        if tensor.shape != self._whole:
+            raise BadSetting(f"take needs a tensor of shape {tuple(self._whole)}, not {tuple(tensor.shape)}.")
+        return tensor.take(self._places).where(self.mask, 0)
