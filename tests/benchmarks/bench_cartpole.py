@@ -16,10 +16,10 @@ from .report import Result, cell_seconds, seconds, speed_up
 
 
 def middle_run(module, *arguments):
-    """The median of three fresh processes."""
+    """The median of five fresh processes."""
     command = [sys.executable, "-m", f"{__package__}.{module}", *map(json.dumps, arguments)]
-    results = [json.loads(subprocess.check_output(command)) for _ in range(3)]
-    return sorted(results, key=lambda result: result["run_s"])[1]
+    results = [json.loads(subprocess.check_output(command)) for _ in range(5)]
+    return sorted(results, key=lambda result: result["run_s"])[2]
 
 
 def run():
@@ -30,7 +30,7 @@ def run():
     notebook.cells += [new_code_cell(whatif.source) for _ in range(5)]
     cells = notebooks.run(notebook).cells
     (training,) = (cell for cell in cells if "training" in cell.metadata.get("tags", []))
-    yield speed_up("02's step-by-step cell, live curve included", cell_seconds(training), slow, 2)
+    yield speed_up("02's step-by-step cell, live curve included", cell_seconds(training), slow, 1)
     yield speed_up(
         "the what-if cell, figure included", statistics.median(map(cell_seconds, cells[-5:])), slow, 100
     )

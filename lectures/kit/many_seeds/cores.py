@@ -19,7 +19,7 @@ from throw_sim.jit import compiled, intrinsic
 
 CORES: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 SMALLEST_SHARE = 200_000  # steps times weights: about 20 µs, below which sharing costs more than it saves
-PATIENCE, COURTESY = 1_000_000, 10_000  # glances at a counter: about 300 µs, and 3 µs
+PATIENCE, COURTESY = 1_500_000, 45_000  # glances at a counter: about 200 µs, and 6 µs
 
 
 @intrinsic
@@ -97,12 +97,12 @@ def helper(number: int, process_id: int) -> Helper:
 
 @compiled
 def fair_cuts(steps: np.ndarray, weights: int, cores: int) -> list[int]:
-    """Where to cut the runs into shares with equal numbers of steps."""
+    """Where to cut the runs into shares. The first is a little larger, as the helpers start late."""
     total = steps.sum()
     shares, cuts, done = max(1, min(cores, len(steps), total * weights // SMALLEST_SHARE)), [0], 0
     for run in range(len(steps) - 1):
         done += steps[run].sum()
-        if len(cuts) < shares and done * shares >= total * len(cuts):
+        if len(cuts) < shares and done * shares >= total * (len(cuts) + 0.06):
             cuts.append(run + 1)
     return cuts + [len(steps)]
 

@@ -15,7 +15,7 @@ Array = np.ndarray
 
 
 class Record(NamedTuple):
-    """What the kernels write. Each array starts with the axes (runs, episodes)."""
+    """What the kernels write. Each array starts with the axes (runs, episodes), and is not padded."""
 
     path: Array  # the observations, the last one included
     actions: Array
@@ -30,7 +30,7 @@ class Record(NamedTuple):
         return Record(
             np.empty((runs, episodes, steps + 1, inputs), dtype=np.float32),
             np.empty((runs, episodes, steps, action_size), dtype=np.float32),
-            np.zeros((runs, episodes, steps)),
+            np.empty((runs, episodes, steps)),
             np.zeros((runs, episodes), dtype=np.int64),
             np.zeros((runs, episodes), dtype=bool),
         )
@@ -45,13 +45,30 @@ class Record(NamedTuple):
 
 @compiled
 def discounted_totals(rewards: Array, lengths: Array, gamma: float) -> Array:
-    totals = np.zeros(lengths.shape)
-    for run, episode in np.ndindex(lengths.shape):
-        total = 0.0
-        for t in range(lengths[run, episode] - 1, -1, -1):
-            total = rewards[run, episode, t] + gamma * total
-        totals[run, episode] = total
+    """Back to front, in parts of eight steps, which the processor can work on at once."""
+    totals, discounts = np.zeros(lengths.shape), np.ones(9)
+    for k in range(8):
+        discounts[k + 1] = gamma * discounts[k]
+    for run in range(len(lengths)):
+        for episode in range(lengths.shape[1]):
+            total, length = 0.0, lengths[run, episode]
+            for first in range((length - 1) // 8 * 8, -1, -8):
+                part = 0.0
+                for k in range(min(8, length - first)):
+                    part += discounts[k] * rewards[run, episode, np.uintp(first + k)]
+                total = part + discounts[8] * total
+            totals[run, episode] = total
     return totals
+
+
+@compiled
+def padded(array: Array, lengths: Array, steps: int, first: int) -> Array:
+    result = np.zeros((*lengths.shape, steps, array.shape[3]), array.dtype)
+    for run, episode in np.ndindex(lengths.shape):
+        source, target = array[run, episode, first:].ravel(), result[run, episode].ravel()
+        for k in range(lengths[run, episode] * array.shape[3]):
+            target[k] = source[k]
+    return result
 
 
 class Steps:
@@ -85,7 +102,7 @@ class Steps:
         return np.arange(self.steps) < self._lengths[..., None]
 
     def _padded(self, array: Array) -> torch.Tensor:
-        return self._tensor(np.where(self._played()[..., None], array[:, :, : self.steps], 0))
+        return self._tensor(padded(array, self._lengths, self.steps, 0))
 
     def _shaped(self, array: Array) -> Array:
         return array if self._several else array[:, 0]
@@ -106,11 +123,11 @@ class Episodes(Steps):
 
     @cached_property
     def rewards(self) -> torch.Tensor:
-        return self._tensor(self._record.rewards[:, :, : self.steps])
+        return self._padded(self._record.rewards.reshape(*self._lengths.shape, -1, 1))[..., 0]
 
     @cached_property
     def next_states(self) -> torch.Tensor:
-        return self._padded(self._path[:, :, 1:])
+        return self._tensor(padded(self._path, self._lengths, self.steps, 1))
 
     @cached_property
     def terminated(self) -> torch.Tensor:

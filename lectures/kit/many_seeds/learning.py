@@ -10,7 +10,7 @@ import numpy as np
 from throw_sim.jit import compiled, inlined
 
 from . import heads, layers
-from .lanes import LANES, added_up, filled, load, store, table
+from .lanes import LANES, added_up, load, store, table
 from .layers import Layout
 
 Array = np.ndarray
@@ -56,6 +56,8 @@ def evaluate_run(
 ) -> None:
     (path, actions, lengths, ahead), (levels, outputs, played, numbers) = data, scratch
     for episode, length in enumerate(lengths[run]):
+        for t in range(results.shape[1]):
+            results[episode, t] = 0.0
         for chunk, first in enumerate(range(0, length, LANES)):
             count = min(LANES, length - first)
             copy(path[run, episode], first + ahead, count, levels)
@@ -77,14 +79,17 @@ def differentiate(
     upstream: Array,
     gradient: Array,
 ) -> None:
-    """The gradient of sum(upstream * results) in each run's weights."""
+    """The gradient of sum(upstream * results) in each run's weights. `upstream` may have just one step."""
     sizes, places, _ = layout
     nets, grads, owners = (
         layers.blank_nets(sizes, 1),
         layers.blank_nets(sizes, 1)[0],
         np.zeros(LANES, np.uintp),
     )
-    scratch, flat = (layers.blank_levels(sizes)[0], table(slopes.shape[3], LANES)), grads.ravel()
+    scratch, flat = (
+        (layers.blank_levels(sizes)[0], table(slopes.shape[3], LANES), table(1, LANES)),
+        grads.ravel(),
+    )
     for run in range(first_run, last_run):
         layers.unpack(weights[run], places, nets[0])
         flat.fill(0.0)
@@ -100,19 +105,21 @@ def differentiate_run(
     owners: Array,
     layout: Layout,
     data: Data,
-    scratch: tuple[Array, Array],
+    scratch: tuple[Array, ...],
     slopes: Array,
     upstream: Array,
     grads: Array,
 ) -> None:
-    (path, _, lengths, ahead), (levels, pulls), outputs = data, scratch, layout[0][-1]
+    (path, _, lengths, ahead), (levels, pulls, shares), outputs = data, scratch, layout[0][-1]
     for episode, length in enumerate(lengths[run]):
         for chunk, first in enumerate(range(0, length, LANES)):
             count = min(LANES, length - first)
+            for t in range(count):
+                shares[0, t] = upstream[episode, np.uintp(min(first + t, upstream.shape[1] - 1))]
+            for t in range(count, LANES):
+                shares[0, t] = 0.0
             for k in range(len(pulls)):
-                store(pulls, k, 0, filled(0.0))
-                for t in range(count):
-                    pulls[k, t] = slopes[episode, chunk, k, t] * upstream[episode, np.uintp(first + t)]
+                store(pulls, k, 0, load(slopes[episode, chunk], k, 0) * load(shares, 0, 0))
             copy(path[run, episode], first + ahead, count, levels)
             layers.fill_levels(layout, nets, owners, levels, count)
             layers.backward(layout, nets[0], levels, pulls, count, grads)

@@ -13,12 +13,12 @@ import numpy as np
 from throw_sim.jit import compiled, inlined
 
 from . import heads, layers
-from .episodes import Record
 from .lanes import LANES
 from .layers import Layout
 from .noise import Noise
 
 Array = np.ndarray
+Record = tuple[Array, ...]  # an episodes.Record, as a plain tuple, which numba takes in much faster
 
 
 @inlined
@@ -65,14 +65,14 @@ def note_step(
     states: Array,
 ) -> int:
     """Record step t, and close ranks over the episodes that it ended. Returns the new count."""
-    going_on = 0
+    (path, actions, rewards, lengths, terminated), going_on = record, 0
     for n in range(count):
         run, finite = np.uintp(first) + owners[n], not np.isnan(chosen[n, 0])
-        record.rewards[run, episode, t], over = outcomes[n, 0], outcomes[n, 1] > 0
-        copy(chosen[n], record.actions[run, episode, t])
-        copy(seen[n], record.path[run, episode, t + 1])
-        if over or not finite or t + 1 == record.rewards.shape[2]:
-            record.lengths[run, episode], record.terminated[run, episode] = (t + 1) * finite, over
+        rewards[run, episode, t], over = outcomes[n, 0], outcomes[n, 1] > 0
+        copy(chosen[n], actions[run, episode, t])
+        copy(seen[n], path[run, episode, t + 1])
+        if over or not finite or t + 1 == rewards.shape[2]:
+            lengths[run, episode], terminated[run, episode] = (t + 1) * finite, over
             continue
         if going_on < n:
             owners[going_on] = owners[n]
@@ -96,10 +96,11 @@ def kernel_for(task: ModuleType) -> Callable[..., None]:
         record: Record,
     ) -> None:
         """`starts` is (episodes, runs or 1, state). A length of 0 means that the network overflowed."""
+        path, actions = record[:2]
         scratch, owners = layers.blank_levels(layout[0]), np.zeros(LANES, np.uintp)
         states, outcomes = np.zeros((LANES, starts.shape[2])), np.zeros((LANES, 2))
-        seen = np.zeros((LANES, record.path.shape[3]), np.float32)
-        chosen = np.zeros((LANES, record.actions.shape[3]), np.float32)
+        seen = np.zeros((LANES, path.shape[3]), np.float32)
+        chosen = np.zeros((LANES, actions.shape[3]), np.float32)
         for first in range(first_run, last_run, LANES):
             nets = heads.ready_to_choose(weights[first : min(first + LANES, last_run)], layout, gaussian)
             for episode in range(len(starts)):
@@ -108,7 +109,7 @@ def kernel_for(task: ModuleType) -> Callable[..., None]:
                     owners[n] = n
                     copy(starts[episode, (first + n) % starts.shape[1]], states[n])
                     task.observe(states[n], seen[n])
-                    copy(seen[n], record.path[first + n, episode, 0])
+                    copy(seen[n], path[first + n, episode, 0])
                 while count:
                     act(layout, nets, gaussian, noise, first, owners, count, seen, scratch, chosen)
                     for n in range(count):

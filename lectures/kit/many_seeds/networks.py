@@ -137,12 +137,14 @@ class Networks(nn.Module):
         """The head's number at each step, or `ahead` of it, as a differentiable tensor."""
         self._check(steps)
         weights, lengths = self.weights, steps._lengths
-        rows, results = self._rows(weights), np.zeros((*lengths.shape, steps.steps))
+        rows, results = self._rows(weights), np.empty((*lengths.shape, steps.steps))
         slopes = np.empty((*lengths.shape, -(-steps.steps // LANES), self.sizes[-1] + self._sigmas, LANES))
         question = rows, self._layout, (steps._path, steps._actions, lengths, ahead)
         spread(learning.evaluate, lengths, *question, head, slopes, results)
 
         def back(upstream: np.ndarray) -> np.ndarray:
+            if upstream.strides[-1] == 0:  # as from a sum over the steps: one number serves them all
+                upstream = upstream[..., :1]
             gradient, pulls = np.empty(rows.shape), np.ascontiguousarray(upstream).reshape(*lengths.shape, -1)
             spread(learning.differentiate, lengths, *question, slopes, pulls, gradient)
             return gradient

@@ -53,7 +53,7 @@ class CompiledPlayer:
         starts = np.array([[start_of(task, seed) for seed in episode] for episode in seeds])
         if self.last_lengths.shape != record.lengths.shape:
             self.last_lengths = np.full_like(record.lengths, self.limit)
-        spread(kernel_for(task), self.last_lengths, *actors, self.constants, starts, record)
+        spread(kernel_for(task), self.last_lengths, *actors, self.constants, starts, tuple(record))
         if np.count_nonzero(record.lengths) < record.lengths.size:
             raise Overflow(record.lengths.min(axis=1).argmin())
         self.last_lengths = record.lengths

@@ -124,7 +124,7 @@ def warm_up() -> None:
     policies = Policies([0, 1])
     episodes = policies.play(seed=0)
     with torch.inference_mode(False), torch.enable_grad():
-        (episodes.returns() @ policies.log_prob(episodes).sum(1)).backward()
+        (episodes.returns() @ (policies.log_prob(episodes) * episodes.rewards).sum(1)).backward()
 
 
 warm_up()
