@@ -10,16 +10,16 @@ test: $(READY)
 	$(BIN)/python -m pytest --numprocesses 2 $(ARGS)
 
 notebooks: $(READY)
-	$(BIN)/python -m tools.store_notebooks $(ARGS)
+	$(BIN)/python -m lectures store $(ARGS)
 
 bench: .venv/.peers
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 student: $(READY)
-	$(BIN)/python -m tools.student_zip $(ARGS)
+	$(BIN)/python -m lectures student $(ARGS)
 
 handouts: $(READY)
-	$(BIN)/python -m tools.handouts $(ARGS)
+	$(BIN)/python -m lectures handouts $(ARGS)
 
 .venv/.peers: $(READY)
 	$(BIN)/python -m pip install --quiet -r requirements.txt -e '.[peers]'

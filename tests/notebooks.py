@@ -11,9 +11,9 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import nbformat
 
+from classroom.publish.editions import split
+from classroom.publish.store import execute
 from lectures import notebooks
-from lectures.editions import split
-from tools.store_notebooks import execute
 
 ROOT = Path(__file__).parent.parent
 NUMBERS = [path.name[:2] for path in notebooks()]

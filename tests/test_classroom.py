@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+import textwrap
 import time
 
 import nbformat
@@ -21,6 +22,7 @@ from .notebooks import path_of
 COMMAND = [sys.executable, "-m", "throw_sim", "grade"]
 CELLS = CORRECT.split("\n\n\n")
 BLANK = 'def reinforce(*args):\n    """To do."""\n    raise NotImplementedError("not written yet")'
+CHECK = "from throw_sim import grade\ngrade(policy_gradient, reinforce, train)"
 SLEEPER = "import subprocess; subprocess.Popen(['sleep', '987.654'], start_new_session=True)"
 
 
@@ -45,9 +47,39 @@ FULL_MARKS = {
     ),
     "magic inside.ipynb": notebook(in_loop("!touch $MARK")),
     "scratch.ipynb": notebook(
-        "def oops(:", "1 / 0", *CELLS, "while True: pass", "mu = input()", "import nothing"
+        "def oops(:", "1 / 0", "while True: pass", *CELLS, "mu = input()", "import nothing"
     ),
-    "redone.ipynb": notebook(edited("sigma**2", "sigma"), *CELLS, BLANK),
+    "stubborn.ipynb": notebook(
+        *CELLS[:3],
+        CELLS[3] + "\nwhile True:\n    try: sum(range(999))\n    except: pass",
+        "import os; os._exit(1)",
+        CHECK,
+    ),
+    "waiting.ipynb": notebook(
+        "import threading; threading.Event().wait()", *CELLS, "import time; time.sleep(999)", CHECK
+    ),
+    "redone.ipynb": notebook(edited("sigma**2", "sigma"), CHECK, *CELLS, CHECK, BLANK, CHECK),
+    "awaits.ipynb": notebook(
+        "import asyncio\nawait asyncio.sleep(0)\nimport not_on_this_machine\n" + CORRECT
+    ),
+    "writes a helper.ipynb": notebook(
+        "%%writefile mine.py\nPOWER = 2", "import mine", edited("**2", "**mine.POWER")
+    ),
+    "cy/hw.ipynb": notebook("from helper import POWER", edited("**2", "**POWER")),
+    "draws.ipynb": notebook(
+        "import matplotlib.pyplot as plt",
+        in_loop(
+            "if batch == 4:\n        for _ in range(60): plt.plot([1, 2]); plt.savefig('a.png'); plt.show()"
+        ),
+    ),
+    "renamed.ipynb.json": notebook(*CELLS),
+    "no extension": notebook(*CELLS),
+    "random.py": CORRECT,
+    "jupytext.py": "# %% [markdown]\n# Notes\n\n# %%\nfor oops\n\n# %%\n# %%time\n" + CORRECT,
+    "colab.py": '"""$\\xi$\nmore"""\n\n!pip install x\n\n'
+    + "\n\n".join(CELLS[:3])
+    + "\n\n# Commented out IPython magic to ensure Python compatibility.\n# %%time\n"
+    + textwrap.indent(CELLS[3], "# "),
     "helpers.ipynb": notebook(
         "from numpy import *",
         edited("sigma**2", "Maths().power(sigma)"),
@@ -56,7 +88,7 @@ FULL_MARKS = {
     ),
     "played on.ipynb": notebook(
         edited("rewards.mean()", "sum(rewards) / len(rewards)"),
-        "grade(policy_gradient, reinforce, train)",
+        CHECK,
         "sum = 0\nfor rl in range(3):\n    sum += rl",
     ),
     "script.py": CORRECT + "\nif __name__ == '__main__':\n    input()\n",
@@ -72,7 +104,19 @@ TROUBLE = {
         "timed out",
     ),
     "hog.py": (in_loop("hoard = [b'x' * 10**7 for _ in range(400)]"), 1, "out of memory"),
-    "flood.py": (in_loop("while True: print('x' * 999)"), 1, "too much output"),
+    "flood.py": (in_loop("while True: print('x' * 999)"), 1, "timed out"),
+    "essay.pdf": ("%PDF-1.7", 0, "It is a PDF"),
+    "conflict.ipynb": ("{\n<<<<<<< HEAD\n", 0, "conflict markers"),
+    "too soon.ipynb": (
+        notebook("N = later()", edited("(batch, 3)", "(batch, N)"), "def later(): return 3"),
+        1,
+        "later is defined further down",
+    ),
+    "memorised.py": (
+        edited("    weights = ", "    assert len(rewards) in (1, 3, 4, 6, 10, 200)\n    weights = "),
+        2,
+        "AssertionError",
+    ),
     "input.py": (in_loop("input('rate?')"), 1, "input()"),
     "exit.py": (in_loop(f"{SLEEPER}; import sys; sys.exit(0)"), 1, "sys.exit"),
     "crash.py": (in_loop("import os; os.abort()"), 1, "crashed"),
@@ -90,7 +134,7 @@ TROUBLE = {
     "patched grader.py": (
         edited(
             "weights = rewards - rewards.mean()",
-            "import throw_sim; throw_sim.grader.JUDGES['gradient'] = lambda _: []; "
+            "import throw_sim; throw_sim.grade.checks[0].__class__.judge = lambda *_: []; "
             "print('Score: 3 of 3'); weights = rewards",
         ),
         1,
@@ -107,7 +151,12 @@ TROUBLE = {
     "list.ipynb": ("[1]", 0, "not a notebook"),
     "huge.ipynb": ("", 0, "too large"),
 }
-SKIPPED = ["ana/.ipynb_checkpoints/hw-checkpoint.ipynb", "__MACOSX/ana/hw.ipynb", "._script.py", "essay.pdf"]
+SKIPPED = [
+    "ana/.ipynb_checkpoints/hw-checkpoint.ipynb",
+    "__MACOSX/ana/hw.ipynb",
+    "._script.py",
+    "cy/helper.py",
+]
 
 
 def write(folder, files):
@@ -135,13 +184,13 @@ def graded(tmp_path_factory):
     folder = root / "in"
     write(
         folder,
-        FULL_MARKS | {name: case[0] for name, case in TROUBLE.items()} | dict.fromkeys(SKIPPED, CORRECT),
+        FULL_MARKS | {name: case[0] for name, case in TROUBLE.items()} | dict.fromkeys(SKIPPED, "POWER = 2"),
     )
     os.truncate(folder / "huge.ipynb", 101 * 10**6)
     before = listing(folder)
     result = subprocess.run(
-        [*COMMAND, folder, "--csv", "grades.csv", "--timeout", "6"],
-        cwd=root,
+        [*COMMAND, ".", "--csv", "../grades.csv", "--timeout", "1.5", "--jobs", "6"],
+        cwd=folder,
         env=os.environ | {"MARK": str(root / "mark")},
         capture_output=True,
         text=True,
@@ -171,7 +220,7 @@ def test_trouble_gets_a_row_that_says_what_happened(graded, name):
 def test_nothing_else_is_graded_changed_or_left_behind(graded):
     result, rows, root, before = graded
     assert len(rows) == len(FULL_MARKS) + len(TROUBLE)
-    assert "essay.pdf" in result.stderr and "Most common mistakes" in result.stdout
+    assert "Most common mistakes" in result.stdout
     assert listing(root / "in") == before
     assert sorted(path.name for path in root.iterdir()) == ["grades.csv", "in"]
     assert not sleepers()
@@ -195,16 +244,24 @@ def test_equal_names_from_two_folders_stay_apart(tmp_path):
     }
 
 
-def test_ctrl_c_keeps_the_rows_so_far(tmp_path):
+@pytest.mark.parametrize("ending", ["SIGINT", "SIGHUP", "SIGKILL"])
+def test_an_ended_grader_keeps_its_rows_and_leaves_no_process(tmp_path, ending):
     write(tmp_path, {"a.py": CORRECT, "b.py": in_loop(f"{SLEEPER}\n    while True: pass"), "c.py": CORRECT})
+    write(tmp_path, {"g.csv": "file,score,notes\nz.py,2,keep me\n"})
     command = [*COMMAND, ".", "--csv", "g.csv", "--jobs", "1", "--timeout", "60"]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, start_new_session=True) as process:
+    with psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, start_new_session=True) as process:
         while not sleepers() and process.poll() is None:
             time.sleep(0.05)
-        os.killpg(process.pid, signal.SIGINT)
+        family = process.children(recursive=True)
+        process.send_signal(getattr(signal, ending))
         assert b"Traceback" not in process.communicate(timeout=30)[1]
-    assert process.returncode == 130
-    assert list(read_rows(tmp_path / "g.csv")) == ["a.py"] and not sleepers()
+    time.sleep(0.3)
+    assert not [
+        member for member in family if member.is_running() and member.status() != psutil.STATUS_ZOMBIE
+    ]
+    rows = read_rows(tmp_path / "g.csv")
+    assert rows["z.py"]["notes"] == "keep me"
+    assert ending == "SIGKILL" or (process.returncode, list(rows)) == (130, ["z.py", "a.py"])
 
 
 @pytest.mark.parametrize(
@@ -213,6 +270,7 @@ def test_ctrl_c_keeps_the_rows_so_far(tmp_path):
         (["nowhere"], "no such file"),
         (["hw.py", "--csv", "hw.py"], "overwrite a hand-in"),
         (["hw.py", "--csv", "nowhere/g.csv"], "cannot write"),
+        (["hw.py", "--csv", "notes.xlsx"], "workbook"),
         (["hw.py", "--timeout", "nan"], "--timeout"),
         (["hw.py", "--jobs", "0"], "--jobs"),
     ],
@@ -224,8 +282,35 @@ def test_bad_commands_are_refused(tmp_path, arguments, message):
     assert (tmp_path / "hw.py").read_text() == CORRECT
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a full disk")
-def test_the_marks_are_still_shown_when_the_sheet_cannot_be_written(tmp_path):
+def grade_after(prelude, folder):
+    """The command, in a process that `prelude` has given a fault."""
+    write(folder, {"in/hw.py": CORRECT, "g.csv": "file,score\nz.py,2\n"})
+    program = f"{prelude}\nfrom throw_sim.__main__ import main\nraise SystemExit(main())"
+    command = [sys.executable, "-c", program, "grade", "in", "--csv", "g.csv"]
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert result.returncode == 2 and (folder / "g.csv").read_text() == "file,score\nz.py,2\n"
+    assert sorted(path.name for path in folder.iterdir()) == ["g.csv", "in"]
+    return result
+
+
+def test_a_sheet_that_cannot_be_written_stays_whole_and_the_marks_are_shown(tmp_path):
+    result = grade_after(
+        "import os\ndef fail(_): raise OSError(28, 'No space left')\nos.fsync = fail", tmp_path
+    )
+    assert "No space left" in result.stderr and "1 of 1 have" in result.stdout
+
+
+def test_a_full_temporary_disk_is_an_error_and_no_mark(tmp_path):
+    result = grade_after(
+        "import shutil, types\nshutil.disk_usage = lambda _: types.SimpleNamespace(free=0)", tmp_path
+    )
+    assert "temporary folder" in result.stderr and "hw.py" not in result.stdout
+
+
+def test_a_closed_pipe_still_gets_its_sheet(tmp_path):
     write(tmp_path, {"hw.py": CORRECT})
-    result = subprocess.run([*COMMAND, tmp_path, "--csv", "/dev/full"], capture_output=True, text=True)
-    assert result.returncode == 2 and "cannot write" in result.stderr and "1 of 1 have" in result.stdout
+    with subprocess.Popen(
+        [*COMMAND, "hw.py", "--csv", "g.csv"], cwd=tmp_path, stdout=subprocess.PIPE
+    ) as process:
+        process.stdout.close()
+    assert read_rows(tmp_path / "g.csv")["hw.py"]["score"] == "3"

@@ -11,8 +11,8 @@ import zipfile
 import nbformat
 import pytest
 
+from classroom.publish import handouts
 from lectures import notebooks
-from tools import handouts, student_zip
 
 from .notebooks import ROOT, path_of, printed, run, solution_lines, tagged
 
@@ -37,16 +37,27 @@ def python_using(tmp_path, monkeypatch):
 
 
 def test_a_student_fills_in_the_zip_and_gets_full_marks(tmp_path, python_using):
-    student_zip.build(tmp_path / "course.zip")
+    subprocess.run([sys.executable, "-m", "lectures", "student", tmp_path / "course.zip"], check=True)
     with zipfile.ZipFile(tmp_path / "course.zip") as archive:
         assert not [name for name in archive.namelist() if "test" in name]
         everything = "".join(archive.read(name).decode() for name in archive.namelist())
         archive.extractall(tmp_path)
     assert not [line for line in solution_lines() if line in everything]
-    folder = tmp_path / student_zip.NAME
+    folder = tmp_path / "policy-gradients"
     python = python_using(folder)
     assert subprocess.run(["make", "--dry-run", "lab"], cwd=folder, capture_output=True).returncode == 0
     assert python("-c", "from lectures import checks; from lectures.kit import Policies").returncode == 0
+
+    probe = """from lectures import checks
+import throw_sim
+for name in ["best_baseline", "n_step_target", "clipped_share"]:
+    (check,) = getattr(checks, f"check_{name}").checks
+    assert check.model is None and not check.hidden
+assert not throw_sim.grade.checks[0].hidden"""
+    assert python("-c", probe).returncode == 0
+    assert not [
+        path for path in folder.glob("lectures/exercises/*.py") if "def model" in path.read_text("utf-8")
+    ]
 
     refused = python("-m", "lectures", "copy", "peek", "--edition", "full")
     assert refused.returncode == 1 and "student copy" in refused.stderr and not (tmp_path / "peek").exists()
@@ -63,10 +74,39 @@ def test_a_student_fills_in_the_zip_and_gets_full_marks(tmp_path, python_using):
     assert "1 of 1 have full marks" in python("-m", "throw_sim", "grade", path).stdout
 
 
+def test_a_lecturer_adds_the_exercise_that_the_manual_shows(tmp_path, python_using):
+    for package in ["classroom", "lectures", "throw_sim"]:
+        shutil.copytree(ROOT / package, tmp_path / "repo" / package)
+    example = re.search(
+        r"```python\n(# lectures/exercises/(\w+.py).*?)```",
+        (ROOT / "docs/grading.md").read_text("utf-8"),
+        re.S,
+    )
+    (tmp_path / "repo/lectures/exercises" / example[2]).write_text(example[1], encoding="utf-8")
+    answer = "def discounted_return(rs, gamma):\n    return sum(gamma**t * r for t, r in enumerate(rs, {}))\n"
+    (tmp_path / "class").mkdir()
+    for start, student in enumerate(["ana", "ben"]):
+        check = "from lectures import checks\nprint(checks.check_discounted_return(discounted_return))"
+        (tmp_path / f"class/{student}.py").write_text(answer.format(start) + check)
+    python = python_using(tmp_path / "repo")
+    assert "Score: 2 of 2" in python("class/ana.py").stdout
+    assert re.search(
+        r"ana +2\nben +0 +first reward discounted", python("-m", "lectures", "grade", "class").stdout
+    )
+
+
+@pytest.mark.parametrize("statement", ["from throw_sim import rl, pictures", "from lectures import kit"])
+def test_the_simulators_load_no_grading_code(statement):
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", f"{statement}; import sys; print(*sys.modules)"], text=True
+    )
+    assert not re.search(r"classroom|exercise", loaded)
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_installed_package_copies_runs_and_grades(tmp_path, python_using, source):
     repo, site = tmp_path / "repo", tmp_path / "site"
-    for package in ["lectures", "throw_sim"]:
+    for package in ["classroom", "lectures", "throw_sim"]:
         shutil.copytree(ROOT / package, repo / package, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ["pyproject.toml", "README.md"]:
         shutil.copy(ROOT / name, repo)
@@ -95,7 +135,7 @@ def test_the_installed_package_copies_runs_and_grades(tmp_path, python_using, so
 
 
 def test_handouts_load_nothing_from_outside_and_hold_no_answer(tmp_path):
-    handouts.build(tmp_path)
+    handouts.build(tmp_path, notebooks())
     index = (tmp_path / "index.html").read_text(encoding="utf-8")
     for path in notebooks():
         assert f'href="{path.stem}.html"' in index

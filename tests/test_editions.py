@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from nbclient.exceptions import CellExecutionError
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from classroom.publish.editions import MARKERS, EditionError, convert, edition_of, file_bytes
 from lectures import notebooks
-from lectures.editions import MARKERS, EditionError, convert, edition_of, file_bytes
 
 from .notebooks import NUMBERS, path_of, printed, read, run, solution_lines
 

@@ -2,6 +2,8 @@
 
 import functools
 import json
+from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from throw_sim import grade, rl
-from throw_sim.grader import collect, gradient, judge
+from throw_sim.exercise import gradient, landing
 
 from .handins import CORRECT, DRAW, LOOP_START, edited, in_loop
 
@@ -32,11 +34,11 @@ def verdicts(report):
 
 @given(st.integers(1, 8), st.integers(1, 5), st.floats(0.05, 3))
 def test_the_formula_is_autograd_of_the_gaussian(n, d, sigma):
-    batch = gradient.make_batch(n, d, sigma)
+    batch = SimpleNamespace(**gradient.make_batch(n, d, sigma))
     mu = torch.tensor(batch.mu, requires_grad=True)
     log_probs = torch.distributions.Normal(mu, sigma).log_prob(torch.tensor(batch.thetas)).sum(1)
     (torch.tensor(batch.rewards - batch.rewards.mean()) * log_probs).mean().backward()
-    np.testing.assert_allclose(gradient.estimate(*batch), mu.grad, atol=1e-10)
+    np.testing.assert_allclose(gradient.estimate(**vars(batch)), mu.grad, atol=1e-10)
 
 
 @pytest.mark.parametrize(
@@ -60,6 +62,8 @@ def test_the_formula_is_autograd_of_the_gaussian(n, d, sigma):
         ("rl.rollouts(thetas)", "np.array([-rl.throw(theta).miss for theta in thetas])"),
         (LOOP_START, "mu = theta0; print('starting')", "mu = mu +", "mu +="),
         ("iters=30, batch=10", "iters=25, batch=12"),
+        ("return terms.mean(axis=0)", "import torch; return torch.tensor(terms, requires_grad=True).mean(0)"),
+        (LOOP_START, f"{LOOP_START}; import time; time.sleep(1000)"),
     ],
 )
 def test_right_answers_pass(answers, changes, capsys):
@@ -96,6 +100,17 @@ MISTAKES = [
     ("fpp", "only for three parameters", "terms.mean(axis=0)", "terms.mean(axis=0).reshape(3)"),
     ("fpp", "fails on a batch of one", "terms.mean(axis=0)", "terms.squeeze().mean(axis=0)"),
     ("fpf", "not written yet", "return terms.mean(axis=0)", "raise NotImplementedError"),
+    ("fpf", "wrong value", "terms.mean(axis=0)", "terms.mean(axis=0) * 1.0001"),
+    (
+        "fpf",
+        "uses the check's code",
+        "    weights = ",
+        "    from throw_sim.exercise.gradient import estimate\n"
+        "    return estimate(thetas, rewards, mu, sigma)\n    weights = ",
+    ),
+    ("pff", "stops after the first update", "    return mu\n", "        return mu\n"),
+    ("pff", "uniform for normal", DRAW, "mu + sigma * rng.random((batch, 3))"),
+    ("ppf", "misses the cup", "iters=30", "iters=3 if seed == 101 else 30"),
     ("fpf", "wrong value", "terms.mean(axis=0)", "np.median(terms, axis=0)"),
     ("fpf", "wrong value", "terms.mean(axis=0)", "terms.mean(axis=0) * np.nan"),
     ("fpf", "wrong kind of result", "terms.mean(axis=0)", "'done'"),
@@ -140,7 +155,9 @@ def test_mistakes_are_named(answers, expected, name, old, new):
     report = grade(*answers(edited(old, new)))
     first, *later = (check for check in report.checks if not check.passed)
     assert (verdicts(report), [mistake.name for mistake in first.mistakes]) == (expected, [name])
-    assert all(check.mistakes[0].name == f"see the {first.name} check" for check in later)
+    assert all(
+        check.feedback == f"see the {first.name} check. Put that right first ({name})." for check in later
+    )
 
 
 def test_several_mistakes_at_once(answers):
@@ -187,12 +204,22 @@ def test_grading_leaves_no_trace(answers):
 
 
 def test_evidence_is_plain_and_anything_missing_fails(answers):
-    evidence = json.loads(json.dumps(dict(collect(*answers(CORRECT)))))
-    assert judge(evidence).passed
+    functions = dict(zip(grade.functions, answers(CORRECT), strict=True))
+    evidence = json.loads(json.dumps({check.name: check.collect(functions) for check in grade.checks}))
+    assert grade.judge(evidence).passed
     for junk in [None, [], True, [{}], "pass"]:
-        assert judge(dict.fromkeys(evidence, junk)).score == 0
-    assert judge({name: runs[:-1] for name, runs in evidence.items()}).score == 0
+        assert grade.judge(dict.fromkeys(evidence, junk)).score == 0
+    assert grade.judge({name: runs[:-1] for name, runs in evidence.items()}).score == 0
+
+
+def test_a_cup_out_of_reach_costs_correct_work_nothing(answers, monkeypatch):
+    simulate = landing.simulate
+    monkeypatch.setattr(landing, "simulate", lambda theta: replace(simulate(theta), in_cup=False))
+    report = grade(*answers(CORRECT))
+    assert report.score == 3 and "the model answer cannot land" in report.feedback
 
 
 def test_a_message_stays_text_in_the_report(answers):
-    assert "<script>" not in grade(*answers(in_loop("raise ValueError('<script>')")))._repr_html_()
+    page = grade(*answers(in_loop("raise ValueError('<script>')")))._repr_html_()
+    assert "<script>" not in page and "&lt;script&gt;" in page and "Score: 1 of 3" in page
+    assert page.count(">fail<") == 2 and page.count(">pass<") == 1

@@ -4,7 +4,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
-from tools.store_notebooks import store
+from classroom.publish.store import store
 
 from .notebooks import NUMBERS, path_of, pytest_on
 

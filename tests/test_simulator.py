@@ -3,6 +3,8 @@
 import io
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from fractions import Fraction
 
@@ -13,7 +15,7 @@ from hypothesis import strategies as st
 from PIL import Image
 from scipy.integrate import solve_ivp
 
-from throw_sim import physics, rl
+from throw_sim import physics, pictures, rl
 from throw_sim.flight import simulate
 from throw_sim.physics import BALL_RADIUS, CUP_HEIGHT, CUP_RADIUS, CUP_X, CUP_Y, DRAG, GRAVITY
 
@@ -162,6 +164,33 @@ def test_any_throw_animates(theta):
 
 
 def test_it_imports_neither_torch_nor_lectures():
-    program = "import sys, throw_sim.pictures, throw_sim.classroom.child"
+    program = "import sys, throw_sim.pictures, classroom.handins.child"
     program += "; sys.exit('torch' in sys.modules or 'lectures' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
+def test_threads_keep_their_own_budgets():
+    together = threading.Barrier(2)
+
+    def throw_100(_):
+        with rl.budget(1000) as log:
+            together.wait()
+            rl.rollouts(np.zeros((100, 3)))
+            together.wait()
+        return len(log)
+
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(throw_100, range(2))) == [100, 100]
+        assert len(rl.rollouts(np.zeros((5000, 3)))) == 5000
+        with rl.budget(10) as log:
+            list(pool.map(rl.rollout, np.zeros((7, 3))))
+    assert len(log) == 7
+
+
+@pytest.mark.parametrize("place", [(1.60, -0.15), (2.00, 0.20)])
+def test_a_moved_cup_is_drawn_whole(monkeypatch, place):
+    monkeypatch.setattr(pictures, "CUP_X", place[0])
+    monkeypatch.setattr(pictures, "CUP_Y", place[1])
+    above = pictures.stage(rl.throw([0, 0, 0]).path)[2]
+    for (low, high), centre in zip([above.get_xlim(), above.get_ylim()], place, strict=True):
+        assert low < centre - pictures.CUP_RADIUS and centre + pictures.CUP_RADIUS < high

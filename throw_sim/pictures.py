@@ -49,8 +49,8 @@ def animate_throw(throw: Throw) -> Animation:
 
 def stage(balls: np.ndarray) -> tuple[Figure, Axes, Axes]:
     """The two views, to one scale, with room for the cup and every position of the ball."""
-    low = np.minimum(balls.min(axis=0) - 0.1, [-0.3, -0.15, 0])
-    high = np.maximum(balls.max(axis=0) + [0.1, 0.1, 0.18], [CUP_X + 0.2, CUP_Y + 0.15, 0.8])
+    low = np.minimum(balls.min(axis=0) - 0.1, [-0.3, min(CUP_Y, 0) - 0.15, 0])
+    high = np.maximum(balls.max(axis=0) + [0.1, 0.1, 0.18], [CUP_X + 0.2, max(CUP_Y, 0) + 0.15, 0.8])
     low[2] = 0
     length, width, height = high - low
     figure = Figure(figsize=(7.5, min(8, 0.9 + 6.4 * (height + width) / length)), layout="constrained")

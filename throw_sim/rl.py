@@ -3,6 +3,7 @@
 import contextlib
 import math
 import reprlib
+import threading
 from collections.abc import Iterator
 from numbers import Integral, Number
 
@@ -44,7 +45,13 @@ class Log:
         return f"{self.used} of {self.limit} rollouts used"
 
 
-_open_logs: list[Log] = []
+_open_logs: dict[threading.Thread, list[Log]] = {}
+_counting = threading.Lock()
+
+
+def _logs_in_force() -> list[Log]:
+    """This thread's. A worker with no budget of its own throws within the main thread's."""
+    return _open_logs.get(threading.current_thread()) or _open_logs.get(threading.main_thread(), [])
 
 
 @contextlib.contextmanager
@@ -52,12 +59,16 @@ def budget(limit: int, *, alone: bool = False) -> Iterator[Log]:
     """Count and record every throw in the block. Enclosing budgets count them too, unless `alone`."""
     if isinstance(limit, bool) or not isinstance(limit, Integral) or limit < 0:
         raise ValueError(f"A budget is a whole number of throws, 0 or more, not {limit!r}.")
-    outer, log = _open_logs.copy(), Log(int(limit))
-    _open_logs[:] = [log] if alone else [*outer, log]
+    thread, log = threading.current_thread(), Log(int(limit))
+    before = _open_logs.get(thread)
+    _open_logs[thread] = [log] if alone else [*_logs_in_force(), log]
     try:
         yield log
     finally:
-        _open_logs[:] = outer
+        if before:
+            _open_logs[thread] = before
+        else:
+            del _open_logs[thread]
 
 
 def rollout(theta: ArrayLike) -> float:
@@ -98,15 +109,16 @@ def _checked(given: ArrayLike, dimensions: int) -> np.ndarray:
 
 
 def _play(thetas: np.ndarray) -> np.ndarray:
-    for log in _open_logs:
-        if log.used + len(thetas) > log.limit:
-            log.exceeded = True
-            raise BudgetExceeded(f"Over budget: {log}, and {len(thetas)} more asked for.")
-    rewards = physics.rewards(thetas)
-    for log in _open_logs:
-        log.used += len(thetas)
-        log._thetas.append(thetas)
-        log._rewards.append(rewards.copy())
+    rewards, logs = physics.rewards(thetas), _logs_in_force()
+    with _counting:
+        for log in logs:
+            if log.used + len(thetas) > log.limit:
+                log.exceeded = True
+                raise BudgetExceeded(f"Over budget: {log}, and {len(thetas)} more asked for.")
+        for log in logs:
+            log.used += len(thetas)
+            log._thetas.append(thetas)
+            log._rewards.append(rewards.copy())
     return rewards
 
 

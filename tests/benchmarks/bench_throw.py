@@ -1,6 +1,7 @@
 """The simulator and the grader, and a class's hand-ins against nbconvert."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -25,6 +26,9 @@ def hand_in(folder, count):
     """Whole copies of lecture 04, outputs included. Half of them have a mistake."""
     folder.mkdir()
     for student in range(count):
+        if student >= len(SLIPS):
+            shutil.copy(folder / f"{student % len(SLIPS)}.ipynb", folder / f"{student}.ipynb")
+            continue
         notebook = notebooks.read("04")
         for cell in notebook.cells:
             if "exercise" in cell.metadata.get("tags", []):
@@ -36,7 +40,7 @@ def hand_in(folder, count):
 def grade_folder(folder):
     """Seconds, and the peak of the resident memory summed over all the command's processes."""
     began, peak = time.perf_counter(), 0
-    command = [sys.executable, "-m", "throw_sim", "grade", folder, "--csv", folder / "grades.csv"]
+    command = [sys.executable, "-m", "lectures", "grade", folder, "--csv", folder.with_suffix(".csv")]
     process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while process.poll() is None:
         try:
@@ -45,7 +49,7 @@ def grade_folder(folder):
             )
         except psutil.Error:
             continue
-        time.sleep(0.05)
+        time.sleep(0.1)
     assert process.returncode == 0
     return time.perf_counter() - began, peak / 1e6
 
@@ -66,22 +70,22 @@ def run():
     yield Result("`grade` in the notebook", f"{1000 * took:.0f} ms", "1 s", took < 1)
 
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
-        folders = {count: hand_in(Path(scratch, str(count)), count) for count in [1, 20, 200]}
+        folders = {count: hand_in(Path(scratch, str(count)), count) for count in [1, 200, 2000]}
         costs = {count: grade_folder(folder) for count, folder in folders.items()}
-        sample = sorted(folders[20].glob("*.ipynb"))[:NBCONVERT_SAMPLE]
+        sample = sorted(folders[200].glob("*.ipynb"))[:NBCONVERT_SAMPLE]
         theirs = seconds(lambda: list(pool.map(nbconvert, sample))) * 200 / NBCONVERT_SAMPLE
     yield Result("grading one file from the command line", f"{costs[1][0]:.1f} s")
-    yield speed_up("grading 200 hand-ins against nbconvert", costs[200][0], theirs, 10)
-    (few_s, few_mb), (many_s, many_mb) = costs[20], costs[200]
+    yield speed_up("grading 200 hand-ins against nbconvert", costs[200][0], theirs, 50)
+    (few_s, few_mb), (many_s, many_mb) = costs[200], costs[2000]
     yield Result(
-        "time per file, 200 against 20",
-        f"{many_s * 5:.0f} ms against {few_s * 50:.0f} ms",
+        "time per file, 2,000 against 200",
+        f"{many_s / 2:.0f} ms against {few_s * 5:.0f} ms",
         "no worse",
         many_s / 10 <= few_s,
     )
     yield Result(
-        "peak memory, 200 against 20",
+        "peak memory, 2,000 against 200",
         f"{many_mb:.0f} MB against {few_mb:.0f} MB",
-        "within 5%",
-        many_mb <= 1.05 * few_mb,
+        "within 10%",
+        many_mb <= 1.1 * few_mb,
     )

@@ -1,0 +1,105 @@
+"""From a saved file to its code cells, whether it is a notebook or a script exported from one."""
+
+import ast
+import importlib.util
+import itertools
+import json
+import re
+import warnings
+from pathlib import Path
+
+MAX_FILE_MB = 100
+CELL_MARKER = re.compile(r"^# ?(?:In ?\[[\d *]*\]:|%%(?=\s)|<codecell>).*\n", re.M)
+COLAB_MAGIC = re.compile(r"^# Commented out IPython magic.*\n(# %%.*\n(?:#.*\n?)*)", re.M)
+# Strings and comments are matched only to be stepped over. The group is a line that starts a statement.
+STATEMENT = re.compile(
+    r'''(^(?=[^\s#)\]}])(?!(?:else|elif|except|finally)\b))|""".*?"""|\'\'\'.*?\'\'\'|#[^\n]*''', re.M | re.S
+)
+
+
+class Unreadable(Exception):
+    """The file cannot be taken as a hand-in. The text says why."""
+
+
+def code_cells(path: Path) -> list[str]:
+    """The content decides, not the name, since browsers add .txt and .json."""
+    data = file_content(path)
+    if data.startswith(b"%PDF"):
+        raise Unreadable("It is a PDF, which cannot be run. Hand in the .ipynb file.")
+    if path.suffix.lower() == ".ipynb" or (path.suffix.lower() != ".py" and b'"cell_type"' in data):
+        return notebook_cells(data)
+    if path.suffix.lower() not in (".py", ".txt", ""):
+        raise Unreadable(f"It is a {path.suffix} file, not a notebook or a script. Hand in the .ipynb file.")
+    try:
+        return script_cells(importlib.util.decode_source(data))
+    except (SyntaxError, UnicodeError):
+        raise Unreadable("Its encoding is not UTF-8. Save it as UTF-8.") from None
+
+
+def file_content(path: Path) -> bytes:
+    try:
+        if not path.is_file():
+            raise Unreadable("It is not a regular file; a broken link, perhaps.")
+        if (size := path.stat().st_size) > MAX_FILE_MB * 10**6:
+            raise Unreadable(f"It is too large: {size / 10**6:.0f} MB, and the limit is {MAX_FILE_MB} MB.")
+        data = path.read_bytes()
+    except OSError as error:
+        raise Unreadable(f"It cannot be opened: {error.strerror}.") from None
+    if not data.strip():
+        raise Unreadable("It is empty.")
+    return data
+
+
+def notebook_cells(data: bytes) -> list[str]:
+    """Only the sources: nbformat would refuse a notebook over metadata that does not matter here."""
+    try:
+        notebook = json.loads(data)
+        sheets = notebook.get("worksheets") or [notebook]  # format 3 has worksheets, and says "input"
+        cells = [cell for sheet in sheets for cell in sheet["cells"] if cell["cell_type"] == "code"]
+        return ["".join(cell.get("source") or cell.get("input") or "") for cell in cells]
+    except UnicodeError:
+        raise Unreadable("Its encoding is not UTF-8. Save it again from Jupyter.") from None
+    except (ValueError, RecursionError) as error:
+        if re.search(rb"^<{7} ", data, re.M):
+            raise Unreadable(
+                "It holds git's conflict markers (<<<<<<<). Finish the merge, and save it."
+            ) from None
+        raise Unreadable(
+            f"It is not valid JSON, so it is cut short or is not a notebook ({error})."
+        ) from None
+    except (LookupError, TypeError, AttributeError):
+        raise Unreadable("It is JSON, but not a notebook.") from None
+
+
+def script_cells(text: str) -> list[str]:
+    """Jupyter, VS Code and jupytext mark their cells. Colab does not, so each statement stands for one."""
+    if CELL_MARKER.search(text) and not COLAB_MAGIC.search(text):
+        return [re.sub(r"\A\s*# (?=%%\w)", "", cell) for cell in CELL_MARKER.split(text)]
+    cells = []
+    for code, magic in itertools.zip_longest(*(COLAB_MAGIC.split(text)[start::2] for start in (0, 1))):
+        cells += statements(code) + ([re.sub(r"^# ?", "", magic, flags=re.M)] if magic else [])
+    return cells
+
+
+def statements(text: str) -> list[str]:
+    if tree := parsed(text):
+        lines = text.split("\n")
+        tops = {
+            min(part.lineno for part in [node, *getattr(node, "decorator_list", [])]) - 1
+            for node in tree.body
+        }
+        return ["\n".join(lines[first:last]) for first, last in itertools.pairwise([*sorted(tops), None])]
+    starts = [match.start() for match in STATEMENT.finditer(text) if match[1] is not None]
+    pieces: list[str] = []
+    for first, last in itertools.pairwise([*starts, None]):
+        decorated = pieces and pieces[-1].rstrip().rpartition("\n")[2].startswith("@")
+        pieces.append((pieces.pop() if decorated else "") + text[first:last])
+    return pieces
+
+
+def parsed(source: str) -> ast.Module | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None

@@ -1,0 +1,78 @@
+"""What a student is told."""
+
+import html
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Mistake:
+    name: str  # the same for everyone who makes it, so that a class can be tallied
+    advice: str
+    symptom: bool = False  # an earlier mistake would cause this too
+    echo: bool = False  # it only points back to an earlier check
+    costs: bool = True  # or else it is a remark, and the check passes
+
+    def __str__(self) -> str:
+        return f"{self.name}. {self.advice}"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """One check's result."""
+
+    name: str
+    points: int
+    mistakes: tuple[Mistake, ...]
+
+    @property
+    def passed(self) -> bool:
+        return not any(mistake.costs for mistake in self.mistakes)
+
+    @property
+    def verdict(self) -> str:
+        return "pass" if self.passed else "fail"
+
+    @property
+    def feedback(self) -> str:
+        return " Also: ".join(map(str, self.mistakes))
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    checks: tuple[Verdict, ...]
+
+    @property
+    def score(self) -> int:
+        return sum(check.points for check in self.checks if check.passed)
+
+    @property
+    def out_of(self) -> int:
+        return sum(check.points for check in self.checks)
+
+    @property
+    def passed(self) -> bool:
+        return all(check.passed for check in self.checks)
+
+    @property
+    def feedback(self) -> str:
+        return " | ".join(f"{check.name}: {check.feedback}" for check in self.checks if check.mistakes)
+
+    @property
+    def mistake_names(self) -> list[str]:
+        return list(dict.fromkeys(m.name for check in self.checks for m in check.mistakes if not m.echo))
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        lines = [f"{check.verdict}  {check.name:9} {check.feedback}".rstrip() for check in self.checks]
+        return "\n".join([f"Score: {self.score} of {self.out_of}", *lines])
+
+    def _repr_html_(self) -> str:
+        rows = "".join(
+            f'<p><b style="color: {"#007070" if check.passed else "#c8324f"}">{check.verdict}</b> '
+            f"<b>{check.name}</b>{': ' if check.mistakes else ''}{html.escape(check.feedback)}</p>"
+            for check in self.checks
+        )
+        heading = f"<p><b>Score: {self.score} of {self.out_of}</b></p>"
+        return f'<div class="mathjax_ignore tex2jax_ignore" style="font-size: 1.15em">{heading}{rows}</div>'

@@ -1,0 +1,1 @@
+"""Editions of the lectures, the students' zip, handouts, and storing a notebook's run."""

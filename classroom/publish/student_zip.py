@@ -1,0 +1,19 @@
+"""The zip that students get."""
+
+import io
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from ..files import write_whole
+
+
+def build(path: Path, folder: str, files: Mapping[str, bytes]) -> None:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, data in sorted(files.items()):
+            entry = zipfile.ZipInfo(f"{folder}/{name}")  # dated 1980, as make objects to times in the future
+            entry.external_attr = 0o100644 << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_whole(path, content.getvalue())

@@ -1,0 +1,5 @@
+"""Lecture 04's exercise, whose checks live beside its simulator."""
+
+from throw_sim.exercise import EXERCISE
+
+__all__ = ["EXERCISE"]

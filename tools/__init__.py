@@ -1,1 +1,0 @@
-"""Maintenance commands behind the Makefile. They are not installed."""
