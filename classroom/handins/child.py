@@ -13,6 +13,7 @@ import sys
 import tempfile
 import threading
 import traceback
+from functools import cached_property
 from multiprocessing.connection import Connection
 from typing import Any, NoReturn
 
@@ -21,6 +22,7 @@ import psutil
 from ..marking import Exercise, Mistake, Report, attempt
 from ..marking.exercise import Functions
 from ..marking.quiet import close_figures, quiet, swapped
+from ..marking.report import Verdict
 from .assignment import Assignment
 from .orders import Orders
 from .read import MAX_FILE_MB
@@ -28,6 +30,17 @@ from .shell import Shell, go_quiet, make_shell
 
 SAMPLE_SECONDS = 0.1
 DRAWING = ("matplotlib", "PIL", "seaborn", "tqdm")
+
+
+class ReportOnDemand(Report):
+    """The parent does the judging, so here it is done only if the notebook looks at its report."""
+
+    def __init__(self, exercise: Exercise, evidence: dict[str, Any]) -> None:
+        self.exercise, self.evidence = exercise, evidence
+
+    @cached_property
+    def checks(self) -> tuple[Verdict, ...]:  # type: ignore[override]
+        return self.exercise.judge(self.evidence).checks
 
 
 class Session:
@@ -100,7 +113,7 @@ class Session:
                 with swapped(attempt, "before_each_call", [lambda step=step: self.begin(step)]):
                     evidence[check.name] = check.collect(functions)
                 self.tell("evidence", self.checks_made, check.name, evidence[check.name])
-        return self.exercise.judge(evidence)
+        return ReportOnDemand(self.exercise, evidence)
 
     def watch(self) -> None:
         """In a thread: report time spent drawing, which is free, and end with the parent."""
