@@ -1,5 +1,7 @@
 """The course's notebooks, and what they import."""
 
+from __future__ import annotations  # so that an old Python gets as far as being told that it is too old
+
 from pathlib import Path
 
 # By name, so that a scratch copy with the answers in it is never handed out.
@@ -11,8 +13,11 @@ NAMES = [
     "05_actor_critic",
     "06_ppo",
 ]
+HERE = Path(__file__).parent
+# The students' zip keeps them apart, so that unpacking it can overwrite nobody's work.
+MASTERS = HERE / "originals" if (HERE / "originals").is_dir() else HERE
 
 
 def notebooks() -> list[Path]:
-    """The lectures in teaching order."""
-    return [Path(__file__).with_name(f"{name}.ipynb") for name in NAMES]
+    """The lectures in teaching order. A students' zip has those released so far."""
+    return [path for name in NAMES if (path := MASTERS / f"{name}.ipynb").exists()]

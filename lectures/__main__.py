@@ -1,11 +1,26 @@
-"""`python -m lectures COMMAND`"""
+"""`python -m lectures COMMAND`. In the course's folder, it first sets up .venv and moves into it."""
 
 import os
 import sys
 
-if __name__ == "__main__":
-    # `python -m` looks in the current folder first, where a student's random.py could be lying.
-    sys.path[0] = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-    from .commands import main
 
+def main() -> int:
+    if tuple(sys.version_info) < (3, 11):
+        return sys.exit("This course needs Python 3.11 or newer. Name one, as in: make lab PYTHON=python3.11")
+    # `python -m` looks in the current folder first, where a student's random.py could be lying.
+    sys.path[0] = root = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    import subprocess
+    from pathlib import Path
+
+    from classroom.environment import python_for
+
+    if python := python_for(Path(root)):
+        command = [str(python), "-m", "lectures", *sys.argv[1:]]
+        return subprocess.call(command) if os.name == "nt" else os.execv(python, command)
+    from . import commands
+
+    return commands.main()
+
+
+if __name__ == "__main__":
     sys.exit(main())

@@ -1,6 +1,8 @@
-"""The commands of `python -m lectures`. Each imports what it needs only when it runs."""
+"""The commands of `python -m lectures`. Each imports the slow things that it needs only when it runs."""
 
 import argparse
+import os
+import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -8,110 +10,201 @@ from pathlib import Path
 
 from classroom.handins import command as grading
 from classroom.handins.assignment import Assignment
-from classroom.publish.editions import EDITIONS, EditionError, edition_of, file_bytes
+from classroom.publish import copies
+from classroom.publish.editions import EDITIONS, edition_of
+from classroom.publish.masters import EditionError
 
-from . import exercises, for_students, notebooks
+from . import HERE, MASTERS, exercises, for_students, notebooks
 
-LECTURES = dict(enumerate(notebooks(), 1))
-BUILD = Path(__file__).parent.parent / "build"
-
-
-def write_new(path: Path, content: bytes) -> bool:
-    """Whether the file now holds `content`. One that exists is never touched."""
-    try:
-        with path.open("xb") as file:
-            file.write(content)
-    except FileExistsError:
-        same = path.is_file() and path.read_bytes() == content
-        print(
-            f"already there: {path}"
-            if same
-            else f"NOT replaced, as it differs and may hold your work: {path}"
-        )
-        return same
-    print(f"written: {path}")
-    return True
+LECTURES = {int(path.name[:2]): path for path in notebooks()}
+ROOT = HERE.parent if (HERE.parent / "requirements.txt").exists() else Path()  # or it is an installed package
+Options = argparse.Namespace
 
 
-def copy(options: argparse.Namespace, masters: list[Path]) -> int:
-    # All are made before any is written, so that a bad marker leaves nothing behind.
-    files = {master.name: file_bytes(edition_of(master, options.edition)) for master in masters}
-    options.folder.mkdir(parents=True, exist_ok=True)
-    done = [write_new(options.folder / name, content) for name, content in files.items()]
-    return 0 if all(done) else 1
+def update(folder: Path, master: Path, edition: str) -> None:
+    unpacked_over = HERE / master.name if MASTERS != HERE else None  # students once worked there
+    if done := copies.bring_up_to_date(folder / master.name, edition_of(master, edition), unpacked_over):
+        print(done, flush=True)
 
 
-def student(options: argparse.Namespace, masters: list[Path]) -> int:
-    from classroom.publish import student_zip
+def copy(options: Options) -> None:
+    """write or update the notebooks in a folder"""
+    if options.folder.resolve() == MASTERS.resolve():
+        sys.exit("That folder holds the masters. Name another.")
+    for master in options.masters:  # so that a bad marker leaves nothing behind
+        edition_of(master, options.edition)
+    for master in options.masters:
+        update(options.folder, master, options.edition)
 
-    editions = {f"lectures/{master.name}": file_bytes(edition_of(master, "student")) for master in masters}
-    student_zip.build(options.path, "policy-gradients", for_students.files() | editions)
+
+def lab(options: Options) -> int:
+    """open your working copies in JupyterLab"""
+    return open_copies(options, ROOT / "work", "full" if MASTERS == HERE else "student")
+
+
+def live(options: Options) -> int:
+    """open the live edition, with gaps to type in class"""
+    return open_copies(options, ROOT / "work/live", "live")
+
+
+def edit(options: Options) -> int:
+    """open the masters themselves, to change the course"""
+    return jupyter(MASTERS, options.extra)
+
+
+def open_copies(options: Options, usual: Path, edition: str) -> int:
+    """Another folder that already has lectures keeps its choice of them, and their edition."""
+    folder = options.folder or usual
+    present = {m: copies.opened(folder / m.name) for m in options.masters if (folder / m.name).exists()}
+    own_choice = present and folder.resolve() != usual.resolve()
+    for master in [] if folder.resolve() == MASTERS.resolve() else present if own_choice else options.masters:
+        notebook = present.get(master)
+        try:
+            update(folder, master, notebook.metadata.get("edition", edition) if notebook else edition)
+        except EditionError as error:
+            print(f"Not updated: {error}", file=sys.stderr)
+    return jupyter(folder, options.extra)
+
+
+def jupyter(folder: Path, extra: list[str]) -> int:
+    from jupyterlab.labapp import main
+
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+    folder.mkdir(parents=True, exist_ok=True)
+    return (
+        main([str(folder), *["--allow-root"] * (hasattr(os, "geteuid") and os.geteuid() == 0), *extra]) or 0
+    )
+
+
+def student(options: Options) -> None:
+    """build the students' zip"""
+    for_students.build_zip(options.path, options.masters, options.address)
     print(f"written: {options.path}")
-    return 0
 
 
-def handouts(options: argparse.Namespace, masters: list[Path]) -> int:
+def handouts(options: Options) -> None:
+    """build the web pages"""
     from classroom.publish import handouts
 
-    handouts.build(options.folder, masters)
+    handouts.build(options.folder, options.masters)
+    for held_back in set(notebooks()) - set(options.masters):
+        (options.folder / f"{held_back.stem}.html").unlink(missing_ok=True)
     print(f"written: {options.folder / 'index.html'}")
-    return 0
 
 
-def store(options: argparse.Namespace, masters: list[Path]) -> int:
+def store_notebooks(options: Options) -> None:
+    """run the masters and store their outputs"""
     from nbclient.exceptions import CellExecutionError
 
     from classroom.publish.store import store
 
-    for path in options.paths or masters:
+    for path in options.paths or options.masters:
         began = time.perf_counter()
         try:
             changed = store(path)
         except CellExecutionError as error:
             sys.exit(f"{path.name} is left as it was, because a cell failed.\n{error}")
         print(f"{path.name}: {'stored' if changed else 'unchanged'} ({time.perf_counter() - began:.0f} s)")
-    return 0
 
 
-def grade(options: argparse.Namespace, masters: list[Path]) -> int:
+def changes(options: Options) -> int:
+    """list the printed lines that a fresh run changes"""
+    from classroom.publish import store
+
+    found = [line for master in options.masters for line in store.changes(master)]
+    print("\n".join(found) or "Every printed number is unchanged.")
+    return int(bool(found))
+
+
+def grade(options: Options) -> int:
+    """grade a download or a folder of hand-ins"""
     assignments = [Assignment(f"{exercises.__name__}.{name}") for name in exercises.names()]
     for assignment in assignments:
         assignment.master = LECTURES.get(assignment.exercise.lecture)
-    chosen = sorted((a for a in assignments if a.master in masters), key=lambda a: a.exercise.lecture)
+    chosen = sorted((a for a in assignments if a.master in options.masters), key=lambda a: a.exercise.lecture)
     if not chosen:
         sys.exit("Those lectures have no exercise.")
     return grading.grade(options, chosen, [path.name for path in notebooks()], every=bool(options.only))
+
+
+def run_modules(*commands: list[str]) -> int:
+    """Until one fails."""
+    statuses = (subprocess.call([sys.executable, "-m", *command], cwd=ROOT) for command in commands)
+    return next(filter(None, statuses), 0)
+
+
+def test(options: Options) -> int:
+    """ruff, mypy, the unit tests, and nbval on every notebook"""
+    projected = ["--line-length", "88", *map(str, notebooks())]
+    return run_modules(
+        ["ruff", "check", "."],
+        ["ruff", "format", "--check", "--exclude", "*.ipynb", "."],
+        ["ruff", "check", *projected],
+        ["ruff", "format", "--check", *projected],
+        ["mypy"],
+        ["pytest", "--numprocesses", "2", "-m", "not elsewhere", *options.extra],
+    )
+
+
+def test_elsewhere(options: Options) -> int:
+    """the slow passes: another computer, Colab, installing, and a browser"""
+    return run_modules(["pytest", "--numprocesses", "2", "-m", "elsewhere", *options.extra])
+
+
+def bench(options: Options) -> int:
+    """install the peers, and time the course against them"""
+    peers = ["pip", "install", "--quiet", "-r", "requirements.txt", "gymnax", "optax"]
+    return run_modules(peers, ["tests.benchmarks", *options.extra])
 
 
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m lectures")
     commands = parser.add_subparsers(required=True, dest="command")
 
-    def add(run: Callable[..., int], summary: str) -> argparse.ArgumentParser:
-        command = commands.add_parser(run.__name__, help=summary)
+    def add(run: Callable[[Options], int | None], name: str = "") -> argparse.ArgumentParser:
+        command = commands.add_parser(
+            name or run.__name__.replace("_", "-"), help=run.__doc__, allow_abbrev=False
+        )
         command.add_argument(
             "--only", nargs="+", type=int, choices=LECTURES, metavar="N", help="these lectures"
         )
         command.set_defaults(run=run)
         return command
 
-    command = add(copy, "write the notebooks to a folder")
+    for opener in [lab, live]:
+        add(opener).add_argument("folder", nargs="?", type=Path, metavar="DIR")
+    command = add(copy)
     command.add_argument("folder", type=Path, metavar="DIR")
     command.add_argument("--edition", choices=EDITIONS, default="student", help="default: student")
-    add(student, "build the students' zip").add_argument(
-        "path", nargs="?", type=Path, default=BUILD / "policy-gradients-student.zip"
-    )
-    add(handouts, "build the web pages").add_argument(
-        "folder", nargs="?", type=Path, default=BUILD / "handouts"
-    )
-    add(store, "run the lectures and store their outputs").add_argument("paths", nargs="*", type=Path)
-    grading.add_arguments(add(grade, "grade a download or a folder of hand-ins"))
+    grading.add_arguments(add(grade))
+    if MASTERS == HERE:  # the lecturer's
+        command = add(student)
+        command.add_argument(
+            "path", nargs="?", type=Path, default=ROOT / "build/policy-gradients-student.zip"
+        )
+        command.add_argument("--address", default="", metavar="URL", help="where Colab will find this zip")
+        add(handouts).add_argument("folder", nargs="?", type=Path, default=ROOT / "build/handouts")
+        add(store_notebooks, "notebooks").add_argument("paths", nargs="*", type=Path)
+        for run in [edit, changes, test, test_elsewhere, bench]:
+            add(run)
     return parser
 
 
 def main() -> int:
-    options = make_parser().parse_args()
+    parser = make_parser()
+    options, extra = parser.parse_known_args()
+    options.extra = extra
+    if options.extra and options.run not in [
+        lab,
+        live,
+        edit,
+        test,
+        test_elsewhere,
+        bench,
+    ]:  # these pass them on
+        parser.error(f"unrecognized arguments: {' '.join(options.extra)}")
+    options.masters = [LECTURES[number] for number in sorted(set(options.only or LECTURES))]
     try:
-        return options.run(options, [LECTURES[number] for number in sorted(set(options.only or LECTURES))])
+        return options.run(options) or 0
     except (EditionError, OSError) as error:
         sys.exit(f"Nothing more was written. {error}")

@@ -1,16 +1,23 @@
-"""Everything in the students' zip but the notebooks. No model answer goes into it."""
+"""What goes into the students' zip. No model answer does, and no file that a student could have worked in."""
 
 import importlib
+import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from classroom.marking.answer_key import students_file
+from classroom.publish import student_zip
+from classroom.publish.colab import for_colab
+from classroom.publish.editions import edition_of
+from classroom.publish.masters import file_bytes
 
 from . import exercises
 
-ROOT = Path(__file__).parent.parent
+ROOT, FOLDER = Path(__file__).parent.parent, "policy-gradients"
 # No glob beside the notebooks, where a lecturer's exported solution could be lying.
 SOURCES = [
     "pyproject.toml",
+    "Makefile",
     *(f"lectures/{module}.py" for module in ["__init__", "__main__", "checks", "commands", "for_students"]),
     *(f"lectures/exercises/{module}.py" for module in ["__init__", "cup"]),
     "lectures/kit/**/*.py",
@@ -20,26 +27,28 @@ SOURCES = [
 NO_HIDDEN_CASES = b'"""Class grading adds cases here."""\n\nBATCHES: list = []\nLOOPS: list = []\n'
 
 
-def files() -> dict[str, bytes]:
+def files(lectures: Sequence[int]) -> dict[str, bytes]:
+    """All but the notebooks."""
     paths = [
         path for pattern in SOURCES for path in ROOT.glob(pattern) if ".ipynb_checkpoints" not in path.parts
     ]
-    keys = {
-        f"lectures/exercises/{name}.py": students_file(
-            importlib.import_module(f"lectures.exercises.{name}").EXERCISE
-        ).encode()
-        for name in exercises.names()
-        if ROOT / f"lectures/exercises/{name}.py" not in paths
+    found = {path.relative_to(ROOT).as_posix(): path.read_bytes() for path in paths}
+    for name in exercises.names():
+        exercise = importlib.import_module(f"lectures.exercises.{name}").EXERCISE
+        if (path := f"lectures/exercises/{name}.py") not in found and exercise.lecture in lectures:
+            found[path] = students_file(exercise).encode()
+    return found | {
+        "throw_sim/exercise/hidden.py": NO_HIDDEN_CASES,
+        "README.md": (ROOT / "docs/for_students.md").read_bytes(),
+        "requirements.txt": (ROOT / "requirements.txt").read_bytes().partition(b"\n# Only the lecturer")[0],
     }
-    return (
-        {path.relative_to(ROOT).as_posix(): path.read_bytes() for path in paths}
-        | keys
-        | {
-            "throw_sim/exercise/hidden.py": NO_HIDDEN_CASES,
-            "Makefile": (ROOT / "lab.mk").read_bytes(),
-            "README.md": (ROOT / "docs/for_students.md").read_bytes(),
-            "requirements.txt": (ROOT / "requirements.txt")
-            .read_bytes()
-            .partition(b"\n# Only the lecturer")[0],
-        }
-    )
+
+
+def build_zip(path: Path, masters: Sequence[Path], address: str = "") -> None:
+    contents = files([int(master.name[:2]) for master in masters])
+    (style,) = re.findall(r"scienceplots==\S+", contents["requirements.txt"].decode())
+    for master in masters:
+        edition = edition_of(master, "student")
+        contents[f"lectures/originals/{master.name}"] = file_bytes(edition)
+        contents[f"colab/{master.name}"] = file_bytes(for_colab(edition, master.name, FOLDER, address, style))
+    student_zip.build(path, FOLDER, contents)

@@ -11,9 +11,11 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import nbformat
 
-from classroom.publish.editions import split
-from classroom.publish.store import execute
+from classroom.publish.markers import split
+from classroom.publish.store import execute, printed
 from lectures import notebooks
+
+__all__ = ["printed"]
 
 ROOT = Path(__file__).parent.parent
 NUMBERS = [path.name[:2] for path in notebooks()]
@@ -83,14 +85,6 @@ class Session:
                 self.axes = [plt.figure(number).axes[0] for number in plt.get_fignums()]
                 plt.close("all")
         return text.getvalue()
-
-
-def printed(cell):
-    """All the text that a cell's stored outputs show."""
-    return "\n".join(
-        output.get("text") or output.get("data", {}).get("text/plain", "")
-        for output in cell.get("outputs", [])
-    )
 
 
 def run(notebook, folder=None, **options):

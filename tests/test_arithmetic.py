@@ -107,6 +107,7 @@ for name in ["CartPole-v1", "Pendulum-v1"]:
 """
 
 
+@pytest.mark.elsewhere
 def test_another_computer_moves_gymnasium_s_bits_and_none_of_ours(another_computer):
     here, there = (
         subprocess.check_output(

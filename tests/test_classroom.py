@@ -19,11 +19,13 @@ from throw_sim import grade
 from .handins import CORRECT, edited, in_loop
 from .notebooks import path_of
 
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 COMMAND = [sys.executable, "-m", "throw_sim", "grade"]
 CELLS = CORRECT.split("\n\n\n")
 BLANK = 'def reinforce(*args):\n    """To do."""\n    raise NotImplementedError("not written yet")'
 CHECK = "from throw_sim import grade\ngrade(policy_gradient, reinforce, train)"
-SLEEPER = "import subprocess; subprocess.Popen(['sleep', '987.654'], start_new_session=True)"
+NAP = "import time; time.sleep(987.654)"
+SLEEPER = f"import subprocess, sys; subprocess.Popen([sys.executable, '-c', {NAP!r}], start_new_session=True)"
 
 
 def notebook(*cells, version=4):
@@ -175,7 +177,7 @@ def listing(folder):
 
 
 def sleepers():
-    return [p for p in psutil.process_iter(["cmdline"]) if p.info["cmdline"] == ["sleep", "987.654"]]
+    return [p for p in psutil.process_iter(["cmdline"]) if NAP in (p.info["cmdline"] or [])]
 
 
 @pytest.fixture(scope="module")
@@ -244,6 +246,7 @@ def test_equal_names_from_two_folders_stay_apart(tmp_path):
     }
 
 
+@posix
 @pytest.mark.parametrize("ending", ["SIGINT", "SIGHUP", "SIGKILL"])
 def test_an_ended_grader_keeps_its_rows_and_leaves_no_process(tmp_path, ending):
     write(tmp_path, {"a.py": CORRECT, "b.py": in_loop(f"{SLEEPER}\n    while True: pass"), "c.py": CORRECT})

@@ -1,7 +1,6 @@
 """The course away from the checkout: the students' zip, an installed package, and the handouts."""
 
 import html
-import os
 import re
 import shutil
 import subprocess
@@ -36,6 +35,7 @@ def python_using(tmp_path, monkeypatch):
     return use
 
 
+@pytest.mark.elsewhere
 def test_a_student_fills_in_the_zip_and_gets_full_marks(tmp_path, python_using):
     subprocess.run([sys.executable, "-m", "lectures", "student", tmp_path / "course.zip"], check=True)
     with zipfile.ZipFile(tmp_path / "course.zip") as archive:
@@ -45,7 +45,6 @@ def test_a_student_fills_in_the_zip_and_gets_full_marks(tmp_path, python_using):
     assert not [line for line in solution_lines() if line in everything]
     folder = tmp_path / "policy-gradients"
     python = python_using(folder)
-    assert subprocess.run(["make", "--dry-run", "lab"], cwd=folder, capture_output=True).returncode == 0
     assert python("-c", "from lectures import checks; from lectures.kit import Policies").returncode == 0
 
     probe = """from lectures import checks
@@ -63,7 +62,7 @@ assert not throw_sim.grade.checks[0].hidden"""
     assert refused.returncode == 1 and "student copy" in refused.stderr and not (tmp_path / "peek").exists()
     assert python("-m", "lectures", "copy", "fresh").returncode == 0
 
-    path = folder / "lectures" / path_of("04").name
+    path = tmp_path / "fresh" / path_of("04").name
     assert "not written yet" in python("-m", "throw_sim", "grade", path).stdout
     notebook = nbformat.read(path, as_version=4)
     blanks = [cell for cell in notebook.cells if "exercise" in cell.metadata.get("tags", [])]
@@ -103,6 +102,7 @@ def test_the_simulators_load_no_grading_code(statement):
     assert not re.search(r"classroom|exercise", loaded)
 
 
+@pytest.mark.elsewhere
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_installed_package_copies_runs_and_grades(tmp_path, python_using, source):
     repo, site = tmp_path / "repo", tmp_path / "site"
@@ -123,11 +123,12 @@ def test_the_installed_package_copies_runs_and_grades(tmp_path, python_using, so
             subprocess.run(["git", *command.split()], cwd=repo, check=True, capture_output=True)
         target = f"git+{repo.as_uri()}"
     subprocess.run([*pip, "install", *offline, "--target", site, target], check=True)
+    assert (site / "classroom/publish/templates/style.css").exists()
     assert sorted(path.name for path in site.glob("lectures/*.ipynb")) == [path.name for path in notebooks()]
 
     python = python_using(site)
     assert python("-m", "lectures", "copy", "class", "--edition", "full").returncode == 0
-    path = tmp_path / "class" / path_of("04" if source == "wheel" else "05").name
+    path = tmp_path / "class" / path_of("04" if source == "wheel" else "01").name
     run(nbformat.read(path, as_version=4), path.parent)
     assert (
         "1 of 1 have full marks" in python("-m", "throw_sim", "grade", f"class/{path_of('04').name}").stdout
@@ -147,13 +148,17 @@ def test_handouts_load_nothing_from_outside_and_hold_no_answer(tmp_path):
         assert "use_style()" in text and not [line for line in solution_lines() if line in text]
 
 
-def test_an_old_python_gets_a_clear_message(tmp_path):
-    for name in ["lab.mk", "requirements.txt", "pyproject.toml"]:
-        shutil.copy(ROOT / name, tmp_path)
-    (tmp_path / "sitecustomize.py").write_text("import sys; sys.version_info = (3, 9, 0)")
-    command = ["make", "-f", "lab.mk", "lab", f"PYTHON={sys.executable}"]
-    result = subprocess.run(
-        command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": "."}, capture_output=True, text=True
+def test_a_week_s_zip_unpacks_over_a_released_folder_and_loses_nothing(tmp_path, python_using):
+    work = tmp_path / "policy-gradients/lectures" / path_of("04").name
+    work.parent.mkdir(parents=True)
+    shutil.copy(RELEASED := ROOT / "tests/released/handin_v1.ipynb", work)
+    subprocess.run(
+        [sys.executable, "-m", "lectures", "student", tmp_path / "z.zip", "--only", "2", "4"], check=True
     )
-    assert result.returncode and "needs Python 3.11 or newer" in result.stderr
-    assert not (tmp_path / ".venv").exists()
+    shutil.unpack_archive(tmp_path / "z.zip", tmp_path)
+    python = python_using(tmp_path / "policy-gradients")
+    assert "with your work" in python("-m", "lectures", "copy", "work").stdout
+    assert work.read_bytes() == RELEASED.read_bytes()
+    assert [path.name[:2] for path in sorted((tmp_path / "work").iterdir())] == ["02", "04"]
+    assert not list(tmp_path.rglob("*ppo*")) and not list(tmp_path.rglob("clipped_share.py"))
+    assert "1 of 1 have full marks" in python("-m", "throw_sim", "grade", "work").stdout

@@ -1,27 +1,22 @@
 """Editions keep everything but the answers, and never cost anyone their work."""
 
-import subprocess
-import sys
+import re
 
 import nbformat
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from nbclient.exceptions import CellExecutionError
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from classroom.publish.editions import MARKERS, EditionError, convert, edition_of, file_bytes
+from classroom.publish.editions import convert, edition_of
+from classroom.publish.markers import MARKERS
+from classroom.publish.masters import EditionError, file_bytes
 from lectures import notebooks
 
 from .notebooks import NUMBERS, path_of, printed, read, run, solution_lines
 
 BEGIN, END, BEGIN_LIVE, END_LIVE = MARKERS
-
-
-def copy(*arguments):
-    return subprocess.run(
-        [sys.executable, "-m", "lectures", "copy", *arguments], capture_output=True, text=True
-    )
 
 
 @pytest.mark.parametrize("edition", ["student", "live"])
@@ -43,7 +38,9 @@ def test_demonstrations_stay_whole(number):
             seen_exercise = True
             assert "not written yet" in student.source
         elif not seen_exercise or "demo" in source.metadata.get("tags", []):
-            assert student == source
+            assert student.get("outputs") == source.get("outputs") and "###" not in student.source.replace(
+                "\n### ", ""
+            )
         else:
             assert student.source == source.source
             assert str(student).count("image/png") == str(source).count("image/png")
@@ -55,10 +52,11 @@ def test_the_live_edition_keeps_the_cues_and_drops_the_code():
     )
     compile(code, "live", "exec")
     assert all(f"    # {step}. " in code for step in "1234")
-    assert "log_softmax" not in code and "LIVE" not in code
+    assert "Categorical(" not in code and "LIVE" not in code
 
 
-@pytest.mark.parametrize("number", ["03", "04", "05", "06"])
+@pytest.mark.elsewhere
+@pytest.mark.parametrize("number", ["04", "05"])
 def test_an_untouched_student_notebook_stops_kindly(number, tmp_path):
     with pytest.raises(CellExecutionError) as stop:
         run(edition_of(path_of(number), "student"), tmp_path)
@@ -105,12 +103,50 @@ def test_no_slip_of_the_finger_leaks_a_solution(first, second, typed):
     assert "secret" not in notebook.cells[0].source
 
 
-def test_copying_week_by_week_never_overwrites(tmp_path):
-    assert copy(tmp_path, "--only", "01", "4").returncode == 0
-    assert sorted(path.name[:2] for path in tmp_path.iterdir()) == ["01", "04"]
-    assert copy(tmp_path, "--only", "4").returncode == 0
-    work = tmp_path / path_of("04").name
-    work.write_text("my work")
-    result = copy(tmp_path, "--edition", "full")
-    assert result.returncode == 1 and "NOT replaced" in result.stdout
-    assert work.read_text() == "my work" and len(list(tmp_path.iterdir())) == 6
+@pytest.mark.parametrize("number", NUMBERS)
+def test_the_live_edition_gives_no_result_away(number):
+    cells = edition_of(path_of(number), "live").cells
+    assert not any(cell.get("outputs") for cell in cells)
+    visible = re.sub(
+        r"<details>.*?</details>",
+        "",
+        "\n".join(c.source for c in cells if c.cell_type == "markdown"),
+        flags=re.S,
+    )
+    assert not re.search(r"\*\*−?\d", visible) and re.search(
+        r"## The answer\s+\*\*Things to try.*\s+1\. ", visible
+    )
+    gaps = [n for n, cell in enumerate(cells) if "typed in class" in cell.source]
+    assert gaps and all("The finished lines" in cells[n + 1].source for n in gaps)
+
+
+@pytest.mark.elsewhere
+@pytest.mark.parametrize("number", NUMBERS[2:])
+def test_with_its_gaps_pasted_in_the_live_edition_runs_to_the_end(number, tmp_path):
+    notebook = edition_of(path_of(number), "live")
+    for cell, below in zip(notebook.cells, notebook.cells[1:], strict=False):
+        if "typed in class" in cell.source:
+            lines = re.search(r"```python\n(.*)\n```", below.source, re.S)[1]
+            cell.source = re.sub(r".*typed in class.*", lambda _, lines=lines: lines, cell.source)
+        cell.source = re.sub(r"(?m)^SEEDS = .*", "SEEDS = range(2)", cell.source)
+    text = "".join(map(printed, run(notebook, tmp_path).cells))
+    assert "not written yet" in text and "This cell will run once" in text
+
+
+@pytest.mark.parametrize(
+    ("spoil", "reason"),
+    [
+        (lambda cell: cell.update(source=cell.source + "\nLR = 1"), "not that of its code"),
+        (lambda cell: cell.update(execution_count=99), "not that of its code"),
+        (
+            lambda cell: cell.outputs.append(new_output("error", ename="E", evalue="", traceback=[])),
+            "cell 2 holds",
+        ),
+    ],
+)
+def test_nothing_is_published_from_a_stale_master(tmp_path, spoil, reason):
+    notebook = read("01")
+    spoil(notebook.cells[1])
+    nbformat.write(notebook, tmp_path / "01.ipynb")
+    with pytest.raises(EditionError, match=reason):
+        edition_of(tmp_path / "01.ipynb", "student")

@@ -4,7 +4,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
-from classroom.publish.store import store
+from classroom.publish.store import changes, store
 
 from .notebooks import NUMBERS, path_of, pytest_on
 
@@ -22,6 +22,7 @@ def test_a_true_notebook_passes(tmp_path):
     assert pytest_on(saved(tmp_path, "print(6 * 7)")).returncode == 0
 
 
+@pytest.mark.elsewhere
 @pytest.mark.parametrize(
     ("source", "stored", "reason"),
     [
@@ -40,10 +41,16 @@ def test_a_false_notebook_fails(tmp_path, source, stored, reason):
     assert reason in result.stdout
 
 
+@pytest.mark.elsewhere
 @pytest.mark.parametrize("number", NUMBERS)
 def test_stored_outputs_hold_on_another_computer(number, another_computer):
     result = pytest_on(path_of(number), **another_computer)
     assert result.returncode == 0, result.stdout
+
+
+def test_changes_names_the_cell_and_both_numbers(tmp_path):
+    path = saved(tmp_path, "print('mean', 6 * 7); print('same')", text="mean 43\nsame\n")
+    assert list(changes(path)) == ["sample.ipynb, cell 1: 'mean 43' is now 'mean 42'"]
 
 
 def test_storing_twice_changes_nothing(tmp_path):
@@ -54,7 +61,10 @@ print(1, flush=True)
 print(2)
 kit.plot_histogram([10, 60])"""
     path = saved(tmp_path, source, count=None)
-    assert store(path)
+    notebook = nbformat.read(path, 4)
+    notebook.cells[0].metadata.slideshow = {"slide_type": "slide"}
+    nbformat.write(notebook, path)
+    assert store(path) and "slide_type" in path.read_text(encoding="utf-8")
     written = path.stat().st_mtime_ns
     assert not store(path)
     assert path.stat().st_mtime_ns == written

@@ -12,7 +12,8 @@ import pytest
 
 from classroom.handins import archives
 from classroom.handins.read import Unreadable
-from classroom.publish.editions import edition_of, file_bytes
+from classroom.publish.editions import edition_of
+from classroom.publish.masters import file_bytes
 from lectures import for_students, notebooks
 
 from .handins import CORRECT, edited
@@ -133,7 +134,7 @@ def test_all_the_notebooks_or_the_whole_folder_get_one_row(grade, tmp_path, pack
     blanks = {path.name: file_bytes(edition_of(path, "student")).decode() for path in notebooks()}
     answered = blanks | {"04_cup_throw.ipynb": (RELEASED / "handin_v1.ipynb").read_text(encoding="utf-8")}
     write(tmp_path / "class/ana", answered)
-    write(tmp_path / "class/ben", {name: data.decode() for name, data in for_students.files().items()})
+    write(tmp_path / "class/ben", {name: data.decode() for name, data in for_students.files([3, 4]).items()})
     write(tmp_path / "class/ben/lectures", blanks)
     write(tmp_path / "class/ben/work", answered)
     for path, count in [("class", 2), ("class/ana", 2), ("class/ben", 2)]:

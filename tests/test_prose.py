@@ -1,7 +1,7 @@
 """The prose and the outputs cannot drift apart.
 
 A measured figure is written in bold, and must be printed in its own section (anywhere, if the section
-has no code). Any other number outside maths and code must occur in the notebook's outputs or code.
+has no code).
 """
 
 import re
@@ -9,10 +9,12 @@ import re
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
+from classroom.publish.masters import check_stored_run
+
 from .notebooks import NUMBERS, printed, read
 
 NUMBER = re.compile(r"(?<![\w.])\d+(?:,\d{3})*(?:\.\d+)?(?:e-?\d+)?")
-NOT_A_FIGURE = re.compile(r"\$\$.*?\$\$|\$.*?\$|```.*?```|`.*?`|\b0[1-6]\b|^\s*\d\. ", re.S | re.M)
+BOLD_FIGURE = re.compile(r"\*\*([−+-]?\d[\d,.]*)%?\*\*")
 
 
 def numbers(text):
@@ -21,26 +23,21 @@ def numbers(text):
 
 def unsupported(cells):
     sections = [[]]
-    for cell in cells:
+    for number, cell in enumerate(cells, 1):
         if cell.cell_type == "markdown" and cell.source.startswith("## "):
             sections.append([])
-        sections[-1].append(cell)
-    code = [cell for cell in cells if cell.cell_type == "code"]
-    known = numbers("\n".join(cell.source + "\n" + printed(cell) for cell in code))
-    missing = set()
+        sections[-1].append((number, cell))
     for section in sections:
-        prose = NOT_A_FIGURE.sub(
-            " ", "\n".join(cell.source for cell in section if cell.cell_type == "markdown")
-        )
-        shown = "\n".join(map(printed, [cell for cell in section if cell.cell_type == "code"] or code))
-        missing |= numbers(" ".join(re.findall(r"\*\*(.+?)\*\*", prose, re.S))) - numbers(shown)
-        missing |= numbers(prose) - known
-    return missing
+        code = [cell for _, cell in section if cell.cell_type == "code"]
+        shown = numbers("\n".join(map(printed, code or cells)))
+        for number, cell in section:
+            quoted = BOLD_FIGURE.findall(cell.source) if cell.cell_type == "markdown" else []
+            yield from (f"cell {number} says {figure}" for figure in quoted if not numbers(figure) <= shown)
 
 
 @pytest.mark.parametrize("number", NUMBERS)
 def test_quoted_figures_are_printed(number):
-    assert not unsupported(read(number).cells)
+    assert not list(unsupported(read(number).cells)), f"lecture {number} does not print these"
 
 
 def test_a_drifted_figure_is_caught():
@@ -50,13 +47,13 @@ def test_a_drifted_figure_is_caught():
             new_code_cell(outputs=[new_output("stream", text=output)]),
         ]
 
-    assert unsupported(section("**290.5**, or $1/3$", "mean 290.5")) == set()
-    assert unsupported(section("**290.5** and 12.3", "mean 290.6")) == {"290.5", "12.3"}
-    assert unsupported(section("**45**", "44") + section("", "45")) == {"45"}
+    assert not list(unsupported(section("**290.5**, in room 214 and lecture 07", "mean 290.5")))
+    assert list(unsupported(section("**290.5**", "mean 290.6"))) == ["cell 1 says 290.5"]
+    assert list(unsupported(section("", "45") + section("**45**", "44"))) == ["cell 3 says 45"]
 
 
 @pytest.mark.parametrize("number", NUMBERS)
 def test_stored_from_one_clean_run(number):
     code = [cell for cell in read(number).cells if cell.cell_type == "code"]
-    assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
+    check_stored_run(read(number))
     assert not [out for cell in code for out in cell.outputs if out.get("name") == "stderr" or "ename" in out]

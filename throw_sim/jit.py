@@ -3,6 +3,7 @@
 There is no fastmath, so every sum and product is rounded as written, on any processor.
 """
 
+import contextlib
 import functools
 import inspect
 import zlib
@@ -12,8 +13,25 @@ from typing import Any
 
 import numba
 import numba.extending
+from numba.core.caching import FunctionCache
 
 OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": False, "error_model": "numpy"}
+
+
+class ForgivingCache(FunctionCache):
+    """A damaged cache is rebuilt, and a full disk only means compiling again next time."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except Exception:  # unpickling a damaged file can raise anything
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with contextlib.suppress(OSError, EOFError):
+            super().save_overload(*arguments)
 
 
 @functools.cache
@@ -25,10 +43,10 @@ def compiled(function: Callable[..., Any]) -> Any:
     """Like `numba.njit`, releasing the GIL and cached on disk where a folder is writable."""
     # numba's cache misses edits to a callee in another file, so name it after the whole folder.
     function.__qualname__ += f"_{checksum(Path(inspect.getfile(function)).parent):x}"
-    try:
-        return numba.njit(cache=True, **OPTIONS)(function)
-    except RuntimeError:  # no writable cache folder
-        return numba.njit(**OPTIONS)(function)
+    dispatcher: Any = numba.njit(**OPTIONS)(function)
+    with contextlib.suppress(RuntimeError):  # no writable cache folder
+        dispatcher._cache = ForgivingCache(function)
+    return dispatcher
 
 
 def intrinsic(function: Callable[..., Any]) -> Any:

@@ -39,7 +39,7 @@ class ReportOnDemand(Report):
         self.exercise, self.evidence = exercise, evidence
 
     @cached_property
-    def checks(self) -> tuple[Verdict, ...]:  # type: ignore[override]
+    def checks(self) -> tuple[Verdict, ...]:
         return self.exercise.judge(self.evidence).checks
 
 

@@ -1,64 +1,113 @@
-"""Write the student edition as HTML pages that need no network."""
+"""Write the student edition as web pages that need no network, and that print well."""
 
-import html
+import base64
+import io
 import re
 import shutil
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
+import jinja2
 import jupyter_server_mathjax
-from jinja2 import DictLoader
-from nbconvert import HTMLExporter
+from markupsafe import Markup, escape
+from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
+from nbformat import NotebookNode
+from PIL import Image
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
 
+from ..files import write_whole
 from .editions import edition_of
+from .masters import EditionError
 
 MATHJAX = Path(jupyter_server_mathjax.__file__).parent / "static"
-# JupyterLab's look, less the scripts that it would fetch. STIX-Web is the one font in this MathJax.
-PAGE = """{% extends "lab/index.html.j2" %}
-{% block html_head_js %}{% endblock %}
-{% block html_head_js_mermaidjs %}{% endblock %}
-{% block html_head_js_mathjax %}<script type="text/x-mathjax-config">
-MathJax.Hub.Config({
-  tex2jax: {inlineMath: [["$", "$"]], processEscapes: true},
-  "HTML-CSS": {availableFonts: [], preferredFont: null, webFont: "STIX-Web", imageFont: null},
-  showMathMenu: false
-});
-</script><script src="mathjax/MathJax.js?config=TeX-AMS-MML_HTMLorMML-full,Safe"></script>{% endblock %}
-{% block html_head_css %}<link rel="icon" href="data:,"><style>
-main { max-width: 62em; margin: auto; }
-math * { font-family: serif !important; }  /* the hidden copy for screen readers */
-:root { --jp-content-font-size1: 16px; }
-</style>{% endblock %}
-{% block body_header %}{{ super() }}<nav><a href="index.html">← All lectures</a></nav>{% endblock %}"""
-INDEX = """<!DOCTYPE html>
-<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<title>Policy gradients</title><link rel="icon" href="data:,">
-<style>body {{ font: 18px/1.5 sans-serif; max-width: 42em; margin: 3em auto; padding: 0 1em; }}
-a {{ color: #007070; font-weight: bold; }}</style>
-<h1>Policy gradients</h1>
-{entries}
-</html>
-"""
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")), autoescape=True
+)
+
+
+@dataclass
+class Page:
+    file: str
+    title: str
+    question: str
+    parts: list[Markup]
+    sections: list[tuple[str, str]]  # anchor and heading
+
+
+class Renderer(IPythonRenderer):
+    def __init__(self) -> None:
+        super().__init__(escape=True)
+        self.sections: list[tuple[str, str]] = []
+
+    def heading(self, text: str, level: int, **attributes: object) -> str:
+        anchor = re.sub(r"\W+", "-", Markup(text).striptags().lower()).strip("-")
+        anchor += f"-{len(self.sections)}" * (anchor in dict(self.sections))
+        self.sections += [(anchor, Markup(text))] * (level == 2)
+        return f'<h{level} id="{anchor}"><a href="#{anchor}">{text}</a></h{level}>\n'
+
+
+def code(source: str) -> Markup:
+    """A block for each line, so that a line which wraps can hang under its own start."""
+    lines = highlight(source, PythonLexer(), HtmlFormatter(nowrap=True)).splitlines()
+    indents = (len(line) - len(line.lstrip()) for line in source.strip("\n").splitlines())
+    blocks = (
+        f'<span class="line" style="--indent: {n}ch">{line}\n</span>'
+        for n, line in zip(indents, lines, strict=False)
+    )
+    return Markup(f'<pre class="code">{"".join(blocks)}</pre>')
+
+
+def picture(data: str, description: str) -> Markup:
+    """An animation's first image is its outcome, which stands in for it on paper and with reduced motion."""
+    tag = Markup('<img class="{}" alt="{}" src="data:image/png;base64,{}">')
+    image, still = Image.open(io.BytesIO(base64.b64decode(data))), io.BytesIO()
+    if not getattr(image, "is_animated", False):
+        return tag.format("figure", description, data)
+    image.save(still, "PNG")
+    return tag.format("moving", description, data) + tag.format(
+        "still", description, base64.b64encode(still.getvalue()).decode()
+    )
+
+
+def output(shown: NotebookNode, cell: NotebookNode) -> Markup:
+    if png := shown.get("data", {}).get("image/png"):
+        if not cell.metadata.get("alt"):
+            raise EditionError(
+                'its figure has no description. Give the cell the metadata "alt": "what it shows"'
+            )
+        return picture(png, cell.metadata.alt)
+    text = shown.get("text") or shown.get("data", {}).get("text/plain", "")
+    width = max(map(len, text.splitlines()), default=1)
+    return Markup(f'<pre class="output" style="--columns: {width}">{escape(text)}</pre>')
+
+
+def page_of(master: Path) -> Page:
+    notebook, renderer, parts = edition_of(master, "student"), Renderer(), []
+    for number, cell in enumerate(notebook.cells, 1):
+        try:
+            if cell.cell_type == "markdown":
+                renderer.attachments = cell.get("attachments", {})
+                parts.append(Markup(MarkdownWithMath(renderer=renderer).render(cell.source)))
+            elif cell.cell_type == "code":
+                parts += [code(cell.source), *(output(shown, cell) for shown in cell.outputs)]
+        except EditionError as error:
+            raise EditionError(f"{master.name}: cell {number}: {error}") from None
+    opening = notebook.cells[0].source
+    title, question = opening.partition("\n")[0].lstrip("# "), re.search(r"\*\*(.+?)\*\*", opening, re.S)
+    return Page(f"{master.stem}.html", title, question[1] if question else "", parts, renderer.sections)
 
 
 def build(folder: Path, masters: Sequence[Path]) -> None:
-    editions = {path.stem: edition_of(path, "student") for path in masters}
-    exporter = HTMLExporter(
-        extra_loaders=[DictLoader({"handout": PAGE})],
-        template_file="handout",
-        exclude_input_prompt=True,
-        exclude_output_prompt=True,
-    )
-    exporter.log.setLevel("ERROR")  # it warns once per page about pictures with no alt text
-    shutil.copytree(
-        MATHJAX, folder / "mathjax", dirs_exist_ok=True, ignore=shutil.ignore_patterns("SVG", "localization")
-    )
-    entries = []
-    for name, notebook in editions.items():
-        opening = notebook.cells[0].source
-        title, question = opening.partition("\n")[0].lstrip("# "), re.search(r"\*\*(.+?)\*\*", opening, re.S)
-        page, _ = exporter.from_notebook_node(notebook, {"metadata": {"name": title}})
-        (folder / f"{name}.html").write_text(page, encoding="utf-8")
-        summary = html.escape(question[1]) if question else ""
-        entries.append(f'<p><a href="{name}.html">{html.escape(title)}</a><br>{summary}</p>')
-    (folder / "index.html").write_text(INDEX.format(entries="\n".join(entries)), encoding="utf-8")
+    pages = [page_of(master) for master in masters]
+    unwanted = shutil.ignore_patterns("SVG", "localization")
+    shutil.copytree(MATHJAX, folder / "mathjax", dirs_exist_ok=True, ignore=unwanted)
+    colours = Markup(HtmlFormatter(style="default").get_style_defs(".code"))
+    for before, page, after in zip([None, *pages], pages, [*pages[1:], None], strict=False):
+        text = TEMPLATES.get_template("lecture.html").render(
+            page=page, before=before, after=after, colours=colours
+        )
+        write_whole(folder / page.file, text.encode())
+    write_whole(folder / "index.html", TEMPLATES.get_template("index.html").render(pages=pages).encode())

@@ -1,5 +1,9 @@
 """Re-execute lectures and store their outputs, leaving out whatever changes from run to run."""
 
+import copy
+import difflib
+import itertools
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -7,16 +11,19 @@ import nbformat
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
+from nbformat import NotebookNode
 
-from .editions import file_bytes
+from ..files import write_whole
+from .masters import code_checksum, file_bytes, read
 
-METADATA = {
+KERNEL = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
+VOLATILE = ["execution", "ExecuteTime", "trusted", "widgets", "collapsed", "scrolled"]
 
 
-def execute(notebook: nbformat.NotebookNode, folder: Path, **options: Any) -> nbformat.NotebookNode:
+def execute(notebook: NotebookNode, folder: Path, **options: Any) -> NotebookNode:
     """Run every cell in a fresh kernel of this very Python, whichever kernels the user has installed."""
     client = NotebookClient(notebook, timeout=600, kernel_name="python3", coalesce_streams=True, **options)
     client.km = AsyncKernelManager(
@@ -27,12 +34,33 @@ def execute(notebook: nbformat.NotebookNode, folder: Path, **options: Any) -> nb
 
 def store(path: Path) -> bool:
     """Returns whether the file changed."""
-    before = path.read_bytes()
-    notebook = execute(nbformat.reads(before.decode(), as_version=4), path.parent, record_timing=False)
-    notebook.metadata = nbformat.from_dict(METADATA)
-    for cell in notebook.cells:
-        cell.metadata = {"tags": cell.metadata["tags"]} if cell.metadata.get("tags") else {}
-    after = file_bytes(notebook)
-    if after != before:
-        path.write_bytes(after)
-    return after != before
+    notebook = execute(read(path), path.parent, record_timing=False)
+    notebook.metadata.update(nbformat.from_dict(KERNEL), stored_code=code_checksum(notebook))
+    for part in [notebook, *notebook.cells]:
+        part.metadata = {name: value for name, value in part.metadata.items() if name not in VOLATILE}
+    if changed := file_bytes(notebook) != path.read_bytes():
+        write_whole(path, file_bytes(notebook))
+    return changed
+
+
+def printed(cell: NotebookNode) -> str:
+    """All the text that a cell's outputs show."""
+    return "\n".join(
+        f"{output.ename}: {output.evalue}"
+        if output.output_type == "error"
+        else output.get("text") or output.get("data", {}).get("text/plain", "")
+        for output in cell.get("outputs", [])
+    )
+
+
+def changes(path: Path) -> Iterator[str]:
+    """Each line of output that a fresh run prints differently. Nothing is written."""
+    stored = read(path)
+    fresh = execute(copy.deepcopy(stored), path.parent, allow_errors=True)
+    for number, cells in enumerate(zip(stored.cells, fresh.cells, strict=True), 1):
+        old, new = (printed(cell).splitlines() for cell in cells)
+        for kind, a, b, c, d in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+            for before, after in (
+                itertools.zip_longest(old[a:b], new[c:d], fillvalue="") if kind != "equal" else []
+            ):
+                yield f"{path.name}, cell {number}: {before.strip()!r} is now {after.strip()!r}"

@@ -1,6 +1,7 @@
 """The zip that students get."""
 
 import io
+import time
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,7 +13,8 @@ def build(path: Path, folder: str, files: Mapping[str, bytes]) -> None:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         for name, data in sorted(files.items()):
-            entry = zipfile.ZipInfo(f"{folder}/{name}")  # dated 1980, as make objects to times in the future
+            # Dated now: Python would not notice a correction to a file of the same date and size.
+            entry = zipfile.ZipInfo(f"{folder}/{name}", time.localtime()[:6])
             entry.external_attr = 0o100644 << 16
             archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
     path.parent.mkdir(parents=True, exist_ok=True)

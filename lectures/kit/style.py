@@ -5,6 +5,8 @@ import scienceplots  # noqa: F401  (importing it registers its styles)
 from cycler import cycler
 from matplotlib.axes import Axes
 
+from . import live
+
 TEAL = "#009090"
 CARDINAL = "#9c1b33"
 GRAY = "#c9c9c9"
@@ -14,6 +16,7 @@ RETURN = "return (steps survived)"
 
 def use_style() -> None:
     """scienceplots, with type and lines large enough for a projector."""
+    live.register()
     plt.switch_backend(plt.get_backend())  # Jupyter's backend resets sizes when it loads, so load it first
     plt.style.use(["science", "no-latex"])
     plt.rcParams.update(
