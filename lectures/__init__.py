@@ -12,6 +12,7 @@ NAMES = [
     "04_cup_throw",
     "05_actor_critic",
     "06_ppo",
+    "07_swing_up",
 ]
 HERE = Path(__file__).parent
 # The students' zip keeps them apart, so that unpacking it can overwrite nobody's work.

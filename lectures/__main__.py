@@ -14,6 +14,9 @@ def main() -> int:
 
     from classroom.environment import python_for
 
+    from .unpacking import absorb_nested_copy
+
+    absorb_nested_copy(Path(root))
     if python := python_for(Path(root)):
         command = [str(python), "-m", "lectures", *sys.argv[1:]]
         return subprocess.call(command) if os.name == "nt" else os.execv(python, command)

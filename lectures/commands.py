@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from classroom.files import write_whole
 from classroom.handins import command as grading
 from classroom.handins.assignment import Assignment
 from classroom.publish import copies
@@ -96,7 +97,7 @@ def store_notebooks(options: Options) -> None:
     """run the masters and store their outputs"""
     from nbclient.exceptions import CellExecutionError
 
-    from classroom.publish.store import store
+    from classroom.publish.store import store, tagged_picture
 
     for path in options.paths or options.masters:
         began = time.perf_counter()
@@ -104,6 +105,8 @@ def store_notebooks(options: Options) -> None:
             changed = store(path)
         except CellExecutionError as error:
             sys.exit(f"{path.name} is left as it was, because a cell failed.\n{error}")
+        if picture := tagged_picture(path, "readme"):
+            write_whole(ROOT / "docs/methods.png", picture)
         print(f"{path.name}: {'stored' if changed else 'unchanged'} ({time.perf_counter() - began:.0f} s)")
 
 

@@ -12,13 +12,17 @@ from classroom.publish.editions import edition_of
 from classroom.publish.masters import file_bytes
 
 from . import exercises
+from .unpacking import FOLDER
 
-ROOT, FOLDER = Path(__file__).parent.parent, "policy-gradients"
+ROOT = Path(__file__).parent.parent
 # No glob beside the notebooks, where a lecturer's exported solution could be lying.
 SOURCES = [
     "pyproject.toml",
     "Makefile",
-    *(f"lectures/{module}.py" for module in ["__init__", "__main__", "checks", "commands", "for_students"]),
+    *(
+        f"lectures/{module}.py"
+        for module in ["__init__", "__main__", "checks", "commands", "for_students", "unpacking"]
+    ),
     *(f"lectures/exercises/{module}.py" for module in ["__init__", "cup"]),
     "lectures/kit/**/*.py",
     "throw_sim/**/*.py",

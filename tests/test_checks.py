@@ -10,7 +10,7 @@ from lectures import checks
 
 from .notebooks import definitions, tagged
 
-EXERCISES = {"03": "best_baseline", "05": "n_step_target", "06": "clipped_share"}
+EXERCISES = {"03": "best_baseline", "05": "n_step_target", "06": "clipped_share", "07": "gaussian_log_prob"}
 
 
 def test_the_best_baseline_minimises_the_second_moment():
@@ -37,6 +37,14 @@ EDITS = [
     ("05", "min(n,", "min(n + 1,", ["one reward too many"]),
     ("05", "reversed(rewards[:used])", "rewards[:used]", ["wrong value"]),
     ("05", "return target", "pass", ["not written yet"]),
+    ("07", "", "", []),
+    ("07", "log_sigma.exp()", "np.exp(log_sigma)", []),
+    ("07", "log_sigma.exp()", "log_sigma.exp().sqrt()", ["σ for σ²"]),
+    ("07", "**2) / 2", "**2)", ["half missing"]),
+    ("07", " - log_sigma", "", ["width left out"]),
+    ("07", " - np.log(2 * np.pi) / 2", "", ["constant left out"]),
+    ("07", ".sum(-1)", ".mean(-1)", ["mean over the actions"]),
+    ("07", ".sum(-1)", "", ["not summed"]),
     ("06", "", "", []),
     ("06", "A > 0", "A < 0", ["sides swapped"]),
     ("06", "A > 0", "ratio > 1", ["sign of the advantage ignored"]),

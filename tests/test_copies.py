@@ -6,7 +6,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from classroom.publish.copies import bring_up_to_date
+from classroom.publish.copies import NOTE, bring_up_to_date
 from lectures import commands, notebooks
 
 BLANK = "def answer():\n    raise NotImplementedError"
@@ -24,12 +24,12 @@ def lecture(prose, *extra):
 
 
 def sources(path):
-    return [cell.source for cell in nbformat.read(path, 4).cells]
+    return [cell.source for cell in nbformat.read(path, 4).cells if cell.source != NOTE]
 
 
 def work_in(path, answer):
     notebook = nbformat.read(path, 4)
-    notebook.cells[1].source = "LR = 2"
+    next(cell for cell in notebook.cells if "LR" in cell.source).source = "LR = 2"
     notebook.cells[-2].source = f"def answer():\n    return {answer}"
     notebook.cells.insert(-2, new_code_cell(f"helper = {answer}"))
     nbformat.write(notebook, path)

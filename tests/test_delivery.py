@@ -162,3 +162,9 @@ def test_a_week_s_zip_unpacks_over_a_released_folder_and_loses_nothing(tmp_path,
     assert [path.name[:2] for path in sorted((tmp_path / "work").iterdir())] == ["02", "04"]
     assert not list(tmp_path.rglob("*ppo*")) and not list(tmp_path.rglob("clipped_share.py"))
     assert "1 of 1 have full marks" in python("-m", "throw_sim", "grade", "work").stdout
+
+    subprocess.run(
+        [sys.executable, "-m", "lectures", "student", tmp_path / "z.zip", "--only", "5"], check=True
+    )
+    shutil.unpack_archive(tmp_path / "z.zip", tmp_path / "policy-gradients")
+    assert path_of("05").name in python("-m", "lectures", "copy", "work").stdout

@@ -1,6 +1,7 @@
-"""The functions of lectures 03, 05 and 06, taken from the notebooks and held to independent answers."""
+"""The functions of lectures 03 to 07, taken from the notebooks and held to independent answers."""
 
 import ast
+import inspect
 
 import gymnasium as gym
 import numpy as np
@@ -8,14 +9,14 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 from stable_baselines3.common.buffers import RolloutBuffer
-from torch import nn
 
-from lectures.kit import Critics, Policies, play
+from lectures.kit import Critics, Policies, explained, intervals, play
 
 from .notebooks import definitions, read
 
-BASELINES, ACTOR_CRITIC, PPO = map(definitions, ["03", "05", "06"])
+BASELINES, ACTOR_CRITIC, PPO, SWING_UP = map(definitions, ["03", "05", "06", "07"])
 GAMMA = ACTOR_CRITIC["GAMMA"]
 numbers = st.floats(-100, 100)
 
@@ -34,7 +35,7 @@ def gae(rewards, values, fell, lam):
     """`values` has one more entry than `rewards`. Two steps of padding follow the episode."""
     ended = [False] * (len(rewards) - 1) + [fell, False, False]
     padded = [row([*part, 0.0, 0.0]) for part in (rewards, values[:-1], values[1:])]
-    result = ACTOR_CRITIC["advantages"](*padded, row(ended), lam)[0]
+    result = ACTOR_CRITIC["advantages"](*padded, row(ended), GAMMA, lam)[0]
     assert not result[-2:].any()
     return result[:-2].numpy()
 
@@ -72,55 +73,64 @@ def test_the_clipped_gradient_on_both_sides(ratio, advantage, slope):
     assert ratio.grad == slope
 
 
+def trained(lecture, seeds, *arguments, **settings):
+    lecture["SEEDS"] = seeds
+    return lecture["train"](*arguments, **settings)
+
+
 TRAINERS = {
-    "plain": lambda seeds: BASELINES["train"](Policies(seeds), 1e-2, n_episodes=200),
-    "baseline": lambda seeds: BASELINES["train"](Policies(seeds), 3e-2, 0.05, n_episodes=200),
-    "reward-to-go": lambda seeds: BASELINES["train"](Policies(seeds), 1e-2, to_go=True, n_episodes=200),
-    "no critic": lambda seeds: ACTOR_CRITIC["train_without_critic"](seeds, 200),
-    "actor-critic": lambda seeds: ACTOR_CRITIC["train"](seeds, 200, lam=0.95)[0],
-    "PPO": lambda seeds: PPO["train"](seeds, 120)[0],
-    "greedy PPO": lambda seeds: PPO["train"](seeds, 80, lr=3e-2, epochs=10)[0],
+    "baseline": lambda seeds: trained(BASELINES, seeds, 3e-2, step=0.05, n_episodes=100),
+    "reward-to-go": lambda seeds: trained(BASELINES, seeds, 1e-2, use_to_go=True, n_episodes=100),
+    "actor-critic": lambda seeds: trained(ACTOR_CRITIC, seeds, 1e-2, lam=0.95, n_episodes=100),
+    "PPO": lambda seeds: trained(PPO, seeds, 3e-2, 50),
+    "swing-up": lambda seeds: trained(SWING_UP, seeds, 1e-2, updates=4),
+    "by time": lambda seeds: trained(SWING_UP, seeds, 1e-2, "time", updates=4, restart=True),
 }
 
 
 @pytest.mark.parametrize("name", TRAINERS)
 def test_a_run_does_not_change_with_its_neighbours(name):
     crowd = TRAINERS[name](range(21))
-    assert TRAINERS[name]([20]).tolist() == crowd[[20]].tolist()
-    assert TRAINERS[name]([7, 99, 3])[[0, 2]].tolist() == crowd[[7, 3]].tolist()
+    assert TRAINERS[name]([7, 99, 20])[[0, 2]].tolist() == crowd[[7, 20]].tolist()
 
 
-def test_lecture_06_compares_the_methods_that_were_taught():
-    for options in [{}, {"baseline_step": 0.05}, {"to_go": True}]:
-        taught, recalled = (
-            train(Policies([1, 2]), 1e-2, n_episodes=150, **options)
-            for train in [BASELINES["train"], PPO["train_reinforce"]]
-        )
-        assert taught.tolist() == recalled.tolist()
-    one_epoch = PPO["train"]([1, 2], 150, lam=1, epochs=1)[0]
-    assert one_epoch.tolist() == ACTOR_CRITIC["train"]([1, 2], 150, lam=1)[0].tolist()
+def test_one_epoch_of_ppo_is_lecture_05():
+    one_epoch = trained(PPO, [1, 2], 1e-2, 100, lam=1, epochs=(1, 1))
+    assert one_epoch.tolist() == trained(ACTOR_CRITIC, [1, 2], 1e-2, n_episodes=100).tolist()
 
 
-@pytest.mark.parametrize(
-    ("earlier", "later", "names"),
-    [
-        ("03", "05", "discounted_sums descend"),
-        ("05", "06", "discounted_sums descend advantages train summarise"),
-    ],
-)
-def test_helpers_come_over_unchanged(earlier, later, names):
-    def functions(number):
-        code = "\n".join(cell.source for cell in read(number).cells if cell.cell_type == "code")
+def test_a_blind_critic_stays_blind():
+    trained(
+        ACTOR_CRITIC, [0], 1e-2, blind=True, n_episodes=20, networks=(Policies([0]), critics := Critics([0]))
+    )
+    assert critics.weights[0].nonzero().flatten().tolist() == [critics.weights.shape[1] - 1]
+
+
+def test_the_imported_helpers_are_the_ones_that_the_lectures_show():
+    def functions(source):
+        nodes = [node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)]
         return {
-            node.name: ast.unparse(node) for node in ast.parse(code).body if isinstance(node, ast.FunctionDef)
+            node.name: ([a.arg for a in node.args.args], list(map(ast.unparse, node.body))) for node in nodes
         }
 
-    for name in names.split():
-        assert functions(earlier)[name] == functions(later)[name]
+    cells = [cell for number in ["03", "05", "06"] for cell in read(number).cells if cell.cell_type == "code"]
+    shown, imported = (
+        functions("\n".join(cell.source for cell in cells)),
+        functions(inspect.getsource(explained)),
+    )
+    assert imported and imported == {name: shown[name] for name in imported}
+
+
+@given(st.integers(1, 300), st.floats(0, 1))
+def test_the_intervals_are_scipy_s(seeds, share):
+    exact = stats.binomtest(count := round(share * seeds), seeds).proportion_ci()
+    assert intervals.count_interval(count, seeds) == (round(seeds * exact.low), round(seeds * exact.high))
+    values = np.random.default_rng(seeds).normal(size=seeds + 5)
+    assert intervals.median_interval(values)[::2] == tuple(stats.quantile_test(values).confidence_interval())
 
 
 def test_an_update_bootstraps_through_the_cap_but_not_through_a_fall():
-    _, policies, _ = PPO["train"]([0], 200)
+    PPO["train"](1e-2, 200, networks=(policies := Policies([0]), Critics([0])))
     for player, length_is_capped in [(policies, True), (Policies([0]), False)]:
         played, critics = player.play(seed=0), Critics([0])
         critics.weights.data[:] = 0
@@ -130,23 +140,12 @@ def test_an_update_bootstraps_through_the_cap_but_not_through_a_fall():
         assert (critics.weights.grad.abs().max() < 1e-9) == length_is_capped
 
 
-def test_a_baseline_rescues_the_rate_that_destroys_plain_reinforce():
-    plain, rescued = (BASELINES["train"](Policies(range(200, 264)), 3e-2, step) for step in [0, 0.05])
-    assert np.median(plain[:, -50:].mean(1)) < 22.9
-    assert np.median(rescued[:, -50:].mean(1)) >= 475
-
-
-def test_ppo_solves_fresh_seeds_and_real_gymnasium():
-    returns, policies, _ = PPO["train"](range(200, 232), PPO["N_EPISODES"])
-    means = np.lib.stride_tricks.sliding_window_view(returns, 100, axis=1).mean(2)
-    assert (means >= 475).any(1).mean() >= 0.9
-
-    network = nn.Sequential(nn.Linear(4, 32), nn.ReLU(), nn.Linear(32, 2))
-    network.load_state_dict(policies.network(0).state_dict())
-    env = gym.make("CartPole-v1")
-    torch.manual_seed(0)
-
-    def sample(state):
-        return torch.distributions.Categorical(logits=network(torch.tensor(state))).sample().item()
-
-    assert np.mean([sum(play(env, sample, seed).rewards) for seed in range(5000, 5030)]) >= 475
+def test_a_swing_up_policy_from_fresh_seeds_works_in_gymnasium():
+    policies, _ = nets = SWING_UP["new_networks"](range(200, 204))
+    finals = SWING_UP["train"](8e-3, nets=nets)[:, -50:].mean(1)
+    network = policies.network(int(finals.argmax()))
+    env = gym.make("Pendulum-v1")
+    episodes = [
+        play(env, lambda state: network(torch.tensor(state)).detach().numpy(), seed) for seed in range(100)
+    ]
+    assert np.mean([sum(episode.rewards) for episode in episodes]) >= -200

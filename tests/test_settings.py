@@ -1,8 +1,8 @@
 """The other lectures still tell the truth after a setting is changed."""
 
-import re
-
 import numpy as np
+
+from lectures import kit
 
 from .notebooks import Session
 
@@ -14,24 +14,21 @@ def test_01_without_a_discount():
     assert "500 steps: G = 500.00, by the formula 500.00" in text
 
 
-def test_03_counts_its_seeds():
-    text = Session("03", {"range(32)": "range(3)", "=1200": "=60", "rounds=50": "rounds=2"}).run()
-    assert set(re.findall(r"of (\d+) seeds", text)) == {"3"}
-
-
 def test_05_without_a_discount_and_with_a_new_critic_rate():
-    session = Session("05", {"range(32)": "range(3)", "= 600": "= 60", "GAMMA = 0.99": "GAMMA = 1"})
-    assert "as a truncation   [[0. 0. 0.]]" in session.run()
-    session.run(session.edit("critic_lr=5e-2", "critic_lr=1e-3") + session.edit("dial = ", "dial = "))
-    assert np.array_equal(
-        session.names["dial"]["λ = 0.95"], session.names["train"](range(3), 60, lam=0.95)[0]
+    session = Session(
+        "05", {"range(32)": "range(3)", "=200": "=20", "=300": "=20", "=1200": "=20", "= 0.99": "= 1"}
     )
+    assert "as a truncation  [0. 0. 0.]" in session.run()
+    session.run(session.edit("critic_lr=0.15", "critic_lr=1e-3") + session.tagged("whatif"))
+    assert np.array_equal(session.names["runs"]["critic"], session.names["train"](1e-2, critic_lr=1e-3))
 
 
-def test_06_curves_stop_with_their_data_and_the_clip_may_be_infinite():
-    edits = {"range(100, 132)": "range(3)", "= 300": "= 30", "CLIP_WHATIF = 0.8": "CLIP_WHATIF = np.inf"}
-    session = Session("06", edits)
+def test_06_curves_stop_where_their_data_stops():
+    session = Session("06", {"range(100, 132)": "range(3)", "= 150": "= 20", '": 100': '": 5'})
     session.run()
     for line in session.axes[-1].lines:
-        assert np.nanmin(line.get_ydata()) >= 8
-    assert np.isnan(line.get_ydata()[-1])
+        assert np.nanmin(line.get_ydata()) >= 8 and np.isnan(line.get_ydata()[-1])
+
+
+def test_counts_come_from_the_runs():
+    assert kit.count_of([True] * 6 + [False] * 2) == "6 of 8 (3 to 8)"

@@ -91,6 +91,31 @@ def plot_arrows(thetas: np.ndarray, rewards: np.ndarray, mu: np.ndarray) -> None
     figure.legend(*axes[1].get_legend_handles_labels(), loc="outside upper center", ncols=3)
 
 
+def plot_sums(batches: np.ndarray, rewards: np.ndarray, truth: np.ndarray) -> None:
+    """The direction of each batch's sum around μ = 0, without and with the baseline."""
+    figure, axes = plt.subplots(1, 2, sharey=True, figsize=(7.5, 3.9), layout="constrained")
+    uphill = truth[:2] / np.linalg.norm(truth[:2])
+    panels = {"weight: R": rewards, "weight: R − b": rewards - rewards.mean(axis=1, keepdims=True)}
+    for ax, (title, weights) in zip(axes, panels.items(), strict=True):
+        sums = (weights[..., None] * batches[..., :2]).sum(axis=1)
+        directions = sums / np.linalg.norm(sums, axis=1, keepdims=True)
+        for direction in directions:
+            arrow(ax, np.zeros(2), direction, "C0", 0.005)
+        arrow(ax, np.zeros(2), 1.25 * uphill, "black", 0.02)
+        ax.set(
+            title=title,
+            xlabel="aim",
+            xlim=(-1.3, 1.3),
+            ylim=(-1.3, 1.3),
+            aspect="equal",
+            xticks=[],
+            yticks=[],
+        )
+        agreeing = (directions @ uphill > 0.5**0.5).sum()
+        print(f"{title:13}: {agreeing} of {len(sums)} sums are within 45° of uphill")
+    axes[0].set_ylabel("power")
+
+
 def plot_misses(rewards: np.ndarray, batch: int) -> None:
     """Every rollout's miss, and each batch's mean."""
     _, ax = plt.subplots()

@@ -78,6 +78,8 @@ def grade(
         complete = len(results) == len(rows)
         if options.feedback:
             write_feedback(options.feedback, results)
+        for path in filter(None, [options.csv, options.feedback] if results else []):
+            say(printable(f"Written: {path}"))
         if gradebook and complete:
             say(gradebook.fill(results))
     except (Refused, Unreadable, MachineFault, OSError) as error:

@@ -10,10 +10,12 @@ import re
 from pathlib import Path
 
 from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell
 
 from ..files import write_whole
 from .masters import EditionError, checksum, file_bytes, read, tags
 
+NOTE = "*This is a corrected version of the lecture, with your work carried over. Carry on in this copy.*"
 ORIGINAL_ID = re.compile(r"cell-\d+")  # of the lecture's own cells, in a copy that has no stamp
 
 
@@ -92,6 +94,9 @@ def bring_up_to_date(path: Path, edition: NotebookNode, earlier: Path | None = N
     donor = paths[donors[-1]] if donors else earlier
     if donor and (old := opened(donor)):
         carry_over(old, new)
+    carried = content(new) != version
+    if carried:
+        new.cells.insert(0, new_markdown_cell(NOTE, id="cell-0"))
     new.metadata["copy"]["written"] = content(new)
     if latest and is_untouched(copies[latest]):
         target, done = paths[latest], "refreshed"
@@ -99,9 +104,5 @@ def bring_up_to_date(path: Path, edition: NotebookNode, earlier: Path | None = N
         target, done = path.with_stem(f"{path.stem}.v{latest + 1}") if latest else path, "written"
     path.parent.mkdir(parents=True, exist_ok=True)
     write_whole(target, file_bytes(new))
-    carried = (
-        f", with your work from {donor}, which is unchanged"
-        if content(new) != version and donor != target
-        else ""
-    )
-    return f"{done}: {target}{carried}"
+    whence = f", with your work from {donor}, which is unchanged" if carried and donor != target else ""
+    return f"{done}: {target}{whence}"

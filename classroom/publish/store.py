@@ -1,5 +1,6 @@
 """Re-execute lectures and store their outputs, leaving out whatever changes from run to run."""
 
+import base64
 import copy
 import difflib
 import itertools
@@ -14,7 +15,7 @@ from nbclient import NotebookClient
 from nbformat import NotebookNode
 
 from ..files import write_whole
-from .masters import code_checksum, file_bytes, read
+from .masters import code_checksum, file_bytes, read, tags
 
 KERNEL = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
@@ -41,6 +42,15 @@ def store(path: Path) -> bool:
     if changed := file_bytes(notebook) != path.read_bytes():
         write_whole(path, file_bytes(notebook))
     return changed
+
+
+def tagged_picture(path: Path, tag: str) -> bytes | None:
+    """The stored figure of the cell that has this tag."""
+    outputs = [output for cell in read(path).cells if tag in tags(cell) for output in cell.outputs]
+    return next(
+        (base64.b64decode(out.data["image/png"]) for out in outputs if "image/png" in out.get("data", {})),
+        None,
+    )
 
 
 def printed(cell: NotebookNode) -> str:

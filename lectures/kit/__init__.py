@@ -3,10 +3,21 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from .curves import LiveCurve, moving_average, plot_against, plot_bands, plot_curves
+from .curves import (
+    LiveCurve,
+    at_steps,
+    moving_average,
+    plot_against,
+    plot_bands,
+    plot_curves,
+    plot_medians,
+    plot_rates,
+)
 from .errors import Diverged, check_fraction, check_positive, check_rate
+from .intervals import count_of, median_of
 from .many_seeds.environments import portable
-from .plots import plot_histogram, plot_objectives, plot_seeds, plot_values
+from .pendulums import animate_pendulums, plot_maps
+from .plots import plot_histogram, plot_objectives, plot_seeds, plot_shares, plot_values
 from .poles import animate_poles
 from .scores import play, yardsticks
 from .style import CARDINAL, GRAY, TEAL, use_style
@@ -40,10 +51,14 @@ __all__ = [
     "Policies",
     "Run",
     "Setup",
+    "animate_pendulums",
     "animate_poles",
+    "at_steps",
     "check_fraction",
     "check_positive",
     "check_rate",
+    "count_of",
+    "median_of",
     "moving_average",
     "play",
     "plot_against",
@@ -52,9 +67,13 @@ __all__ = [
     "plot_curves",
     "plot_ends",
     "plot_histogram",
+    "plot_maps",
+    "plot_medians",
     "plot_objectives",
+    "plot_rates",
     "plot_runs",
     "plot_seeds",
+    "plot_shares",
     "plot_values",
     "portable",
     "replay",

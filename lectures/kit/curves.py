@@ -3,7 +3,7 @@
 import copy
 import io
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import gymnasium as gym
 import matplotlib.pyplot as plt
@@ -12,10 +12,12 @@ from IPython.display import Image, display
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
+from matplotlib.transforms import ScaledTranslation
 from numpy.typing import ArrayLike
 
+from .intervals import median_interval
 from .scores import is_cartpole, play
-from .style import GRAY, RETURN, TEAL, legend_above
+from .style import GRAY, RETURN, TEAL, colours_for, legend_above
 
 WINDOW = 50
 REDRAW_SECONDS = 0.6
@@ -105,12 +107,19 @@ def plot_bands(batches: Mapping[str, ArrayLike], hand_coded: float | None = None
 def plot_against(
     x: ArrayLike, batches: Mapping[str, ArrayLike], xlabel: str, ylabel: str = RETURN, **scales: str
 ) -> None:
-    """Medians and quartiles at each x. A batch has one entry per x, holding one value per run."""
+    """Medians at each x, with bars for their intervals. A batch has one entry per x, of one value per run."""
     _, ax = plt.subplots()
     x = np.asarray(x)
-    few = len(x) <= 10
-    for label, values in batches.items():
-        band(ax, x, np.transpose(values), label, marker="o" if few else "")
+    few, every = len(x) <= 10, max(1, len(x) // 7)
+    for n, ((label, values), colour) in enumerate(zip(batches.items(), colours_for(batches), strict=True)):
+        low, median, high = median_interval(np.transpose(values))
+        (line,) = ax.plot(x, median, marker="o" if few else "", color=colour, label=label)
+        bars = slice(None) if few else slice(every * (n + 1) // (len(batches) + 1), None, every)
+        aside = ScaledTranslation(few * (n - (len(batches) - 1) / 2) / 22, 0, ax.figure.dpi_scale_trans)
+        line.set_transform(ax.transData + aside)  # so that one bar does not hide another
+        ax.vlines(x[bars], low[bars], high[bars], color=colour, linewidth=1.3).set_transform(
+            line.get_transform()
+        )
     ax.set(**scales)
     if ax.get_yscale() == "log":
         ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
@@ -118,4 +127,22 @@ def plot_against(
     finish(ax, None, xlabel, ylabel)
     if few:
         ax.set_xticks(x, [f"{value:g}" for value in x])
-        ax.margins(x=0.03)
+        ax.set_xticks([], minor=True)
+        ax.margins(x=0.05)
+
+
+def plot_rates(rates: Sequence[float], averages: Mapping[str, ArrayLike]) -> None:
+    plot_against(rates, averages, "learning rate", "average return", xscale="log")
+
+
+def plot_medians(batches: Mapping[str, ArrayLike]) -> None:
+    """For each labelled (runs, episodes) array, the median of the moving average."""
+    curves = {label: moving_average(returns).T for label, returns in batches.items()}
+    plot_against(numbered(next(iter(curves.values())).T), curves, "episode", averaged("return"))
+
+
+def at_steps(returns: np.ndarray, steps: ArrayLike) -> np.ndarray:
+    """CartPole runs' mean of 20 returns after so many steps, as (steps, runs); nan once half have ended."""
+    runs = zip(returns, moving_average(returns, 20), strict=True)
+    curves = [np.interp(np.asarray(steps), run.cumsum(), means) for run, means in runs]
+    return np.where(np.greater(steps, np.median(returns.sum(1))), np.nan, curves).T

@@ -41,10 +41,20 @@ def plot_seeds(
     legend_above(ax)
 
 
+def plot_shares(scores: Mapping[str, ArrayLike], xlabel: str, width: int = 25) -> None:
+    """A histogram per label, side by side in each bin."""
+    _, ax = plt.subplots()
+    samples = [np.asarray(values) for values in scores.values()]
+    edges = np.arange(0, max(map(np.max, samples)) + width, width)
+    ax.hist(samples, bins=list(edges), label=list(scores), rwidth=0.9)
+    ax.set(xlabel=xlabel, ylabel="episodes")
+    legend_above(ax)
+
+
 def plot_values(angles: ArrayLike, spins: ArrayLike, values: ArrayLike, visited: ArrayLike) -> None:
     """`values[angle, spin]` as a map, under the `visited` states."""
     figure, ax = plt.subplots()
-    visited = np.asarray(visited)
+    angles, spins, values, visited = map(np.asarray, (angles, spins, values, visited))
     shades = ax.contourf(
         np.degrees(angles), np.degrees(spins), np.transpose(values), levels=12, cmap="viridis"
     )

@@ -1,5 +1,8 @@
 """The look of every figure in the course."""
 
+import itertools
+from collections.abc import Collection
+
 import matplotlib.pyplot as plt
 import scienceplots  # noqa: F401  (importing it registers its styles)
 from cycler import cycler
@@ -11,6 +14,15 @@ TEAL = "#009090"
 CARDINAL = "#9c1b33"
 GRAY = "#c9c9c9"
 COLOURS = [TEAL, CARDINAL, "#d98e04", "#3b4cc0", "#555555"]
+METHOD_COLOURS = {
+    "no baseline": "#555555",
+    "baseline": TEAL,
+    "reward-to-go": "#d98e04",
+    "critic": "#3b4cc0",
+    "critic 4": "#8e44ad",
+    "one epoch": "#3b4cc0",
+    "PPO": CARDINAL,
+}
 RETURN = "return (steps survived)"
 
 
@@ -36,10 +48,20 @@ def use_style() -> None:
     )
 
 
+def colours_for(labels: Collection[str]) -> list[str]:
+    """A method keeps its colour through the course, also as "method at rate". The rest take what is left."""
+    own = [METHOD_COLOURS.get(label.partition(" at ")[0]) for label in labels]
+    spare = itertools.cycle(
+        [colour for colour in ["#8e44ad", "#4d9221", "#e7298a", "#8c510a", *COLOURS] if colour not in own]
+    )
+    return [colour or next(spare) for colour in own]
+
+
 def legend_above(ax: Axes, markerscale: float = 1.0) -> None:
     """Outside the axes, where it covers no data."""
-    entries = len(ax.get_legend_handles_labels()[1])
-    columns = 4 if entries == 4 else 3
+    labels = ax.get_legend_handles_labels()[1]
+    columns = min(4 if len(labels) == 4 else 3, max(1, 64 // (6 + max(map(len, labels), default=0))))
+    columns = len(labels) if sum(len(label) + 6 for label in labels) < 84 else columns
     ax.legend(
         loc="lower center",
         bbox_to_anchor=(0.5, 1),

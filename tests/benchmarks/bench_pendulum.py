@@ -1,4 +1,4 @@
-"""PPO on Pendulum against RLtools, whose benchmark program the variable RLTOOLS_PPO names."""
+"""Lecture 07's PPO against RLtools, whose benchmark program the variable RLTOOLS_PPO names."""
 
 import os
 import resource
@@ -9,10 +9,10 @@ import time
 import numpy as np
 import torch
 
-from .pendulum_ppo import train
+from ..notebooks import definitions
 from .report import Result, speed_up
 
-SEEDS = range(32)
+SEEDS = range(32)  # its settings were tuned on 1000 to 1095
 
 
 def cpu_seconds(program):
@@ -25,9 +25,11 @@ def cpu_seconds(program):
 
 def run():
     torch.set_num_threads(1)
-    train([0], updates=1)
+    lecture = definitions("07")
+    lecture["SEEDS"] = SEEDS
+    lecture["train"](8e-3, updates=1)
     began, clock = time.process_time(), time.perf_counter()
-    finals = train(SEEDS)[:, -40:].mean(1)
+    finals = lecture["train"](8e-3)[:, -40:].mean(1)
     ours, clock = (time.process_time() - began) / len(SEEDS), time.perf_counter() - clock
     median, good = np.median(finals), (finals > -250).sum()
     measured = f"median {median:.0f}, {good} of 32 above −250, in {clock:.1f} s"

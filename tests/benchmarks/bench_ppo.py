@@ -31,19 +31,20 @@ def theirs(seed):
     return time.perf_counter() - began, model.num_timesteps
 
 
-def ours(seed, train):
+def ours(seed, lecture):
     """A run repeats exactly, so find the episode on which it gets there, then time a run of that length."""
-    returns = train([seed], 1000)[0][0]
+    lecture["SEEDS"] = [seed]
+    returns = lecture["train"](1e-2, 1000)[0]
     episodes = 100 + np.flatnonzero(moving_average(returns, 100)[99:] >= 475)[0]
-    return seconds(lambda: train([seed], int(episodes)), 3), returns[:episodes].sum()
+    return seconds(lambda: lecture["train"](1e-2, int(episodes)), 3), int(returns[:episodes].sum())
 
 
 def run():
     torch.set_num_threads(1)
-    train = notebooks.definitions("06")["train"]
+    lecture = notebooks.definitions("06")
     (our_s, our_steps), (their_s, their_steps) = (
         map(statistics.median, zip(*runs, strict=True))
-        for runs in ([ours(seed, train) for seed in SEEDS], [theirs(seed) for seed in SEEDS])
+        for runs in ([ours(seed, lecture) for seed in SEEDS], [theirs(seed) for seed in SEEDS])
     )
     yield speed_up("PPO to 475 against stable-baselines3", our_s, their_s, 20)
     yield Result("environment steps to 475", f"{our_steps:,} against {their_steps:,}")

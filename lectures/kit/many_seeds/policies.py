@@ -50,16 +50,21 @@ class Policies(Networks):
         self._gaussian, self._action_size = gaussian, outputs if gaussian else 1
         self._player = player_for(env, len(self.seeds))
 
-    def play(self, seed: int, episodes: int | None = None, own_starts: bool = False) -> Episodes:
+    def play(
+        self, seed: int, episodes: int | None = None, own_starts: bool = False, restart: bool = False
+    ) -> Episodes:
         """One episode per run from `reset(seed=seed)`, or n `episodes` from the seeds n * seed and up.
 
-        With `own_starts`, run `s` adds (s + 1) * 2**64 to those seeds.
+        With `own_starts`, run `s` adds (s + 1) * 2**64 to those seeds. With `restart`, all n use the first.
         """
         seed = check_whole(seed, "seed", 0, 2**64 - 1)
         count = 1 if episodes is None else check_whole(episodes, "episodes", 1, MAX_EPISODES)
         record = Record.blank(len(self.seeds), count, self._player.limit, self.sizes[0], self._action_size)
         offsets = [(run + 1) << 64 for run in self.seeds] if own_starts else [0]
-        starts = [[offset + count * seed + episode for offset in offsets] for episode in range(count)]
+        starts = [
+            [offset + count * seed + episode * (not restart) for offset in offsets]
+            for episode in range(count)
+        ]
         actors = Actors(self._rows(self.weights), self._layout, self._gaussian, self._noise)
         try:
             record = self._player.play(actors, starts, record)

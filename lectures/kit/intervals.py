@@ -1,0 +1,50 @@
+"""95% intervals for a median and for a count over seeds. Lecture 02 shows how to read them."""
+
+import bisect
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+TAIL = 0.025
+
+
+def at_most(successes: int, trials: int, chance: float) -> float:
+    """The binomial distribution's lower tail, summed from logarithms so that many trials do not overflow."""
+    if not 0 < chance < 1:
+        return float(successes >= chance * trials)
+    k = np.arange(successes + 1)
+    log_ways = np.cumsum(np.log(np.where(k, trials - k + 1, 1) / np.maximum(k, 1)))
+    return float(np.exp(log_ways + k * math.log(chance) + (trials - k) * math.log1p(-chance)).sum())
+
+
+def median_interval(values: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Low, median and high over the first axis. Each seed is above the true median with chance 1/2.
+
+    Under six seeds give no 95% interval, so it is then from -inf to inf.
+    """
+    ranked = np.sort(np.asarray(values, dtype=float), axis=0)
+    outside = bisect.bisect_right(range(len(ranked)), TAIL, key=lambda k: at_most(k, len(ranked), 0.5))
+    median = np.median(ranked, axis=0)
+    return (
+        (ranked[outside - 1], median, ranked[-outside])
+        if outside
+        else (median - np.inf, median, median + np.inf)
+    )
+
+
+def count_interval(count: int, seeds: int) -> tuple[int, int]:
+    """The counts that we might expect in the long run: Clopper and Pearson's interval, rounded."""
+    halves = [(expected + 0.5) / seeds for expected in range(seeds)]
+    low = bisect.bisect_left(halves, TAIL, key=lambda chance: 1 - at_most(count - 1, seeds, chance))
+    return low, bisect.bisect_left(halves, -TAIL, key=lambda chance: -at_most(count, seeds, chance))
+
+
+def median_of(values: ArrayLike, digits: int = 0) -> str:
+    low, median, high = (f"{round(float(x), digits) + 0.0:.{digits}f}" for x in median_interval(values))
+    return f"{median} ({low} to {high})"
+
+
+def count_of(flags: ArrayLike) -> str:
+    count, seeds = int(np.sum(flags)), np.size(flags)
+    return "{} of {} ({} to {})".format(count, seeds, *count_interval(count, seeds))
