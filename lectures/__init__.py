@@ -13,6 +13,8 @@ NAMES = [
     "05_actor_critic",
     "06_ppo",
     "07_swing_up",
+    "08_your_own_ppo",
+    "09_language_models",
 ]
 HERE = Path(__file__).parent
 # The students' zip keeps them apart, so that unpacking it can overwrite nobody's work.

@@ -3,7 +3,8 @@
 import importlib
 from typing import Any
 
-from .exercises import call, names
+from .callers import call
+from .exercises import names
 
 __all__ = ["call"]
 

@@ -21,7 +21,7 @@ SOURCES = [
     "Makefile",
     *(
         f"lectures/{module}.py"
-        for module in ["__init__", "__main__", "checks", "commands", "for_students", "unpacking"]
+        for module in ["__init__", "__main__", "callers", "checks", "commands", "for_students", "unpacking"]
     ),
     *(f"lectures/exercises/{module}.py" for module in ["__init__", "cup"]),
     "lectures/kit/**/*.py",

@@ -112,3 +112,8 @@ def solution_lines():
     lines = [line.strip() for kind, block in runs if kind == "SOLUTION" for line in block[1:-1]]
     assert lines
     return [line for line in lines if len(line) > 25]
+
+
+def takeaway():
+    """Lecture 08's PPO, as a student would paste it into a file."""
+    return "\n\n\n".join(cell.source for cell in tagged("08", "takeaway"))

@@ -308,12 +308,12 @@ def test_memory_does_not_grow_with_episodes():
 
     def memory_after(resets):
         for seed in resets:
-            policies.log_prob(policies.play(seed=seed)).sum().backward()
+            policies.log_prob(policies.play(seed=seed, episodes=32)).sum().backward()
         return tracemalloc.get_traced_memory()[0]
 
     tracemalloc.start()
     try:
-        settled, later = memory_after(range(10_000, 15_000)), memory_after(range(15_000, 20_000))
+        settled, later = memory_after(range(10_000, 11_100)), memory_after(range(11_100, 11_400))
     finally:
         tracemalloc.stop()
     assert later - settled < 250_000  # keeping even one start state per episode would take four times this

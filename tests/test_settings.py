@@ -26,7 +26,7 @@ def test_05_without_a_discount_and_with_a_new_critic_rate():
 def test_06_curves_stop_where_their_data_stops():
     session = Session("06", {"range(100, 132)": "range(3)", "= 150": "= 20", '": 100': '": 5'})
     session.run()
-    for line in session.axes[-1].lines:
+    for line in session.axes[-2].lines:
         assert np.nanmin(line.get_ydata()) >= 8 and np.isnan(line.get_ydata()[-1])
 
 

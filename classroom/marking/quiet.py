@@ -4,7 +4,7 @@ import contextlib
 import os
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,10 @@ def nothing(*arguments: object, **options: object) -> None:
     pass
 
 
-def close_figures(*arguments: object, **options: object) -> None:
-    sys.modules["matplotlib.pyplot"].close("all")
+def close_figures(keep: Collection[int] = ()) -> None:
+    pyplot = sys.modules["matplotlib.pyplot"]
+    for number in set(pyplot.get_fignums()) - set(keep):
+        pyplot.close(number)
 
 
 @contextlib.contextmanager
@@ -37,9 +39,10 @@ def quiet() -> Iterator[None]:
         stack.enter_context(contextlib.redirect_stderr(sink))
         stack.enter_context(swapped(sys.modules["time"], "sleep", nothing))
         if pyplot := sys.modules.get("matplotlib.pyplot"):
-            stack.enter_context(swapped(pyplot, "show", close_figures))
+            earlier = pyplot.get_fignums()
+            stack.enter_context(swapped(pyplot, "show", lambda *_, **__: close_figures(earlier)))
             stack.enter_context(swapped(pyplot, "pause", nothing))
-            stack.callback(close_figures)
+            stack.callback(close_figures, earlier)
         if shell := "IPython" in sys.modules and sys.modules["IPython"].get_ipython():
             stack.enter_context(swapped(shell.display_formatter, "format", lambda *_, **__: ({}, {})))
             stack.enter_context(swapped(shell.display_pub, "clear_output", nothing))

@@ -4,7 +4,7 @@ import numpy as np
 
 from classroom.marking import Cases, Exercise, Slip, model_answer
 
-from . import call
+from ..callers import call
 
 
 @model_answer

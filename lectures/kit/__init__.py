@@ -11,6 +11,7 @@ from .curves import (
     plot_bands,
     plot_curves,
     plot_medians,
+    plot_panels,
     plot_rates,
 )
 from .errors import Diverged, check_fraction, check_positive, check_rate
@@ -70,6 +71,7 @@ __all__ = [
     "plot_maps",
     "plot_medians",
     "plot_objectives",
+    "plot_panels",
     "plot_rates",
     "plot_runs",
     "plot_seeds",

@@ -141,6 +141,20 @@ def plot_medians(batches: Mapping[str, ArrayLike]) -> None:
     plot_against(numbered(next(iter(curves.values())).T), curves, "episode", averaged("return"))
 
 
+def plot_panels(panels: Mapping[str, Mapping[str, ArrayLike]], xlabel: str) -> None:
+    """A panel per title, with the median of each labelled (runs, x) array."""
+    rows = (len(panels) + 1) // 2
+    figure, axes = plt.subplots(rows, 2, sharex=True, figsize=(7.5, 1 + 2.2 * rows), layout="constrained")
+    for ax, (title, batches) in zip(axes.flat, panels.items(), strict=False):
+        for n, ((label, values), colour) in enumerate(
+            zip(batches.items(), colours_for(batches), strict=True)
+        ):
+            ax.plot(np.median(np.asarray(values), axis=0), color=colour, label=label, linewidth=2 if n else 4)
+        ax.set_title(title)
+    figure.supxlabel(xlabel, fontsize="medium")
+    figure.legend(*axes.flat[0].get_legend_handles_labels(), loc="outside upper center", ncols=5)
+
+
 def at_steps(returns: np.ndarray, steps: ArrayLike) -> np.ndarray:
     """CartPole runs' mean of 20 returns after so many steps, as (steps, runs); nan once half have ended."""
     runs = zip(returns, moving_average(returns, 20), strict=True)

@@ -22,6 +22,8 @@ METHOD_COLOURS = {
     "critic 4": "#8e44ad",
     "one epoch": "#3b4cc0",
     "PPO": CARDINAL,
+    "GRPO": CARDINAL,
+    "yours": CARDINAL,
 }
 RETURN = "return (steps survived)"
 
@@ -52,7 +54,11 @@ def colours_for(labels: Collection[str]) -> list[str]:
     """A method keeps its colour through the course, also as "method at rate". The rest take what is left."""
     own = [METHOD_COLOURS.get(label.partition(" at ")[0]) for label in labels]
     spare = itertools.cycle(
-        [colour for colour in ["#8e44ad", "#4d9221", "#e7298a", "#8c510a", *COLOURS] if colour not in own]
+        [
+            colour
+            for colour in ["#8e44ad", "#4d9221", "#e7298a", "#3b4cc0", "#8c510a", *COLOURS]
+            if colour not in own
+        ]
     )
     return [colour or next(spare) for colour in own]
 

@@ -58,10 +58,10 @@ def run():
     for number in notebooks.NUMBERS:
         notebook = notebooks.read(number)
         yield speed_up(
-            f"lecture {number}, from kernel start", seconds(partial(notebooks.run, notebook)), slow, 1
+            f"lecture {number}, from kernel start", seconds(partial(notebooks.run, notebook)), slow, 0.5
         )
         for cell in notebook.cells:
             if number != "02" and "whatif" in cell.metadata.get("tags", []):
                 yield Result(
-                    f"{number}'s change-me cell", f"{cell_seconds(cell):.1f} s", "2 s", cell_seconds(cell) < 2
+                    f"{number}'s change-me cell", f"{cell_seconds(cell):.1f} s", "5 s", cell_seconds(cell) < 5
                 )

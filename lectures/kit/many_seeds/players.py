@@ -37,7 +37,7 @@ class Actors(NamedTuple):
     noise: Noise
 
 
-@functools.lru_cache(maxsize=4096)
+@functools.lru_cache(maxsize=16_384)
 def start_of(task: ModuleType, seed: int) -> Array:
     return first_state(task, np.random.default_rng(seed))
 
