@@ -34,6 +34,8 @@ def call(function: Callable, *arguments: Any) -> Any:
 
 def with_live_values(estimate_advantages: Callable, *arguments: Any) -> Any:
     """The values carry a gradient, as they do in lecture 08's loop."""
+    import torch
+
     rewards, values, next_values, *rest = as_tensors(arguments)
     result = estimate_advantages(
         rewards, values.requires_grad_() * 1, next_values.requires_grad_() * 1, *rest
@@ -41,7 +43,11 @@ def with_live_values(estimate_advantages: Callable, *arguments: Any) -> Any:
     if getattr(result, "requires_grad", False):
         advice = "Your advantages carry the critic's gradient, so the actor's loss would train the critic."
         raise Unavailable(Mistake("missing detach", advice))
-    return result
+    try:
+        return result if result is None else torch.as_tensor(result)  # as the loop does
+    except (ValueError, TypeError, RuntimeError):
+        advice = "The loop needs one tensor. Use `torch.stack` on a list, or `.copy()` on a reversed array."
+        raise Unavailable(Mistake("not one tensor", advice)) from None
 
 
 def on_tensors(ppo_loss: Callable, *arguments: Any) -> Any:
@@ -55,7 +61,7 @@ def gradient_of(ppo_loss: Callable, *arguments: Any) -> Any:
 
     tensors = as_tensors(arguments)
     leaves = [tensors[place].requires_grad_() for place in (0, 3, 5)]
-    loss = ppo_loss(*tensors)
+    loss = ppo_loss(*(x.clone() if torch.is_tensor(x) else x for x in tensors))  # a leaf refuses `-=`
     if not getattr(loss, "requires_grad", False):
         raise Unavailable(
             Mistake("no gradient", "The loss has to stay a tensor: no `.item()`, and no numpy.")

@@ -55,6 +55,8 @@ EDITS = [
     ("07", ".sum(-1)", ".mean(-1)", ["mean over the actions"]),
     ("07", ".sum(-1)", "", ["not summed"]),
     ("08", "", "", []),
+    ("08", "values[:, 0]", "values.squeeze_(-1)", []),
+    ("08", "torch.stack(backwards[::-1])", "np.array(backwards)[::-1]", ["not one tensor"]),
     ("08", "values[:, 0]", "values.squeeze()", []),
     (
         "08",
