@@ -138,6 +138,7 @@ def run_modules(*commands: list[str]) -> int:
 
 def test(options: Options) -> int:
     """ruff, mypy, the unit tests, and nbval on every notebook"""
+    os.environ.setdefault("NUMBA_NUM_THREADS", "1")  # the tests already fill the cores
     projected = ["--line-length", "88", *map(str, notebooks())]
     return run_modules(
         ["ruff", "check", "."],

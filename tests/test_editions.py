@@ -42,7 +42,7 @@ def test_demonstrations_stay_whole(number):
                 "\n### ", ""
             )
         else:
-            assert student.source == source.source
+            assert student.source == re.sub(r".*### \w+ LIVE\n", "", source.source)
             assert str(student).count("image/png") == str(source).count("image/png")
 
 

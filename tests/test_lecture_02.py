@@ -86,8 +86,8 @@ def test_run_all_answers_for_the_edited_notebook(name):
     assert names["main"].returns.tolist() == typed(session, names["LR"], names["SEED"])
     assert names["whatif"].returns.tolist() == typed(session, 3e-2, names["SEED"])
     ends = [np.mean(typed(session, names["LR"], seed)) for seed in range(3)]
-    assert f"rate {names['LR']:g}: median {np.median(ends):.0f}," in text
-    assert f"{sum(end >= names['main'].last for end in ends)} of 3 seeds do as well" in text
+    assert f"rate {names['LR']:g}: median {np.median(ends):.0f} (" in text
+    assert f"as the main run: {sum(end >= names['main'].last for end in ends)} of 3 (" in text
     assert reason in text and ("runs on the typed loop" in text) == bool(reason)
     assert "Changed since" not in text
 
@@ -123,7 +123,7 @@ def test_tanh_at_the_usual_rate():
 def test_slow_what_ifs_take_the_first_seeds_and_say_so():
     session = Session("02", SMALL | EDITS["gelu"][0] | {"range(64)": "range(20)", "if_slow=8": "if_slow=2"})
     text = session.run()
-    assert "for the first 2 of 20 seeds" in text and " of 2 seeds do as well" in text
+    assert "for the first 2 of 20 seeds" in text and re.search(r"as the main run: \d of 2 ", text)
 
 
 def test_the_loop_can_pick_up_no_global_left_by_a_later_cell():

@@ -16,7 +16,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m throw_sim")
     commands = parser.add_subparsers(required=True, dest="command")
     command.add_arguments(commands.add_parser("grade", help="grade saved hand-ins"))
-    lectures = sorted(Path(root).glob("lectures/*.ipynb"))  # their demonstrations need not be run
+    lectures = [*Path(root).glob("lectures/originals/*.ipynb")] or [*Path(root).glob("lectures/*.ipynb")]
+    # With the lecture at hand, its demonstrations need not be run.
     cup = Assignment(
         "throw_sim.exercise", next((path for path in lectures if path.stem == "04_cup_throw"), None)
     )
