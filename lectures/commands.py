@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+import tomllib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -157,7 +158,15 @@ def test_elsewhere(options: Options) -> int:
 
 def bench(options: Options) -> int:
     """install the peers, and time the course against them"""
-    peers = ["pip", "install", "--quiet", "-r", "requirements.txt", "gymnax", "optax"]
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    peers = [
+        "pip",
+        "install",
+        "--quiet",
+        "-r",
+        "requirements.txt",
+        *project["optional-dependencies"]["peers"],
+    ]
     return run_modules(peers, ["tests.benchmarks", *options.extra])
 
 
@@ -175,7 +184,7 @@ def make_parser() -> argparse.ArgumentParser:
         command.set_defaults(run=run)
         return command
 
-    for opener in [lab, live]:
+    for opener in [lab, live] if MASTERS == HERE else [lab]:
         add(opener).add_argument("folder", nargs="?", type=Path, metavar="DIR")
     command = add(copy)
     command.add_argument("folder", type=Path, metavar="DIR")

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import shutil
 import subprocess
 import sys
@@ -11,12 +12,14 @@ from pathlib import Path
 import pytest
 
 from classroom.handins import archives
-from classroom.handins.read import Unreadable
+from classroom.handins.assignment import Assignment
+from classroom.handins.read import Unreadable, code_cells
 from classroom.publish.editions import edition_of
 from classroom.publish.masters import file_bytes
-from lectures import for_students, notebooks
+from lectures import exercises, for_students, notebooks
 
 from .handins import CORRECT, edited
+from .notebooks import path_of
 from .test_classroom import notebook, write
 
 RIGHT, WRONG = notebook(CORRECT), notebook(edited("sigma**2", "sigma"))
@@ -176,3 +179,20 @@ def test_archives_stay_in_the_scratch_folder_and_within_their_limits(tmp_path):
             archives.unpack(tmp_path / "a.zip", scratch, limits)
     folder = archives.unpack(tmp_path / "a.zip", scratch, (10, 10))
     assert {path.parent for path in tmp_path.rglob("*.py")} == {folder}
+
+
+def test_every_exercise_is_marked_without_its_lecture_s_demonstrations(grade, tmp_path):
+    for name in exercises.names():
+        assignment = Assignment(f"lectures.exercises.{name}")
+        assignment.master = path_of(f"{assignment.exercise.lecture:02}")
+        cells = code_cells(assignment.master)
+        last = max(n for n, cell in enumerate(cells) if assignment.calls_check(cell))
+        spared = assignment.spared(cells[: last + 1])
+        assert all(
+            n in spared
+            for n in range(last)
+            if re.search(r"^\S.*\b(race|throw)\(", cells[n], re.M) and "def " not in cells[n]
+        )
+    write(tmp_path / "class/ana", {path.name: path.read_text(encoding="utf-8") for path in notebooks()})
+    grade("class", "--csv", "m.csv")
+    assert marks(tmp_path / "m.csv", "score", "out of", "ppo") == {"ana": ("11", "11", "3")}

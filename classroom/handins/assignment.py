@@ -11,7 +11,7 @@ from pathlib import Path
 from ..marking import Exercise
 from .read import code_cells, parsed
 
-DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+DEFINITIONS, IMPORTS = (ast.FunctionDef, ast.ClassDef), (ast.Import, ast.ImportFrom)
 
 
 def statements_of(cell: str) -> list[ast.stmt]:
@@ -39,7 +39,7 @@ class Assignment:
     def imports(self) -> list[str]:
         """The lecture's import statements, which can be run once for the whole class."""
         nodes = [node for cell in self.master_cells for node in cell]
-        return [ast.unparse(node) for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
+        return [ast.unparse(node) for node in nodes if isinstance(node, IMPORTS)]
 
     def calls_check(self, cell: str) -> bool:
         return bool(re.search(rf"^[^#\n]*\b{self.exercise.call_name}\s*\(", cell, re.M))
@@ -54,23 +54,23 @@ class Assignment:
         return 2 if defined > len(re.findall(untouched, source, re.S)) else 1
 
     @cached_property
-    def demonstrations(self) -> set[str]:
-        """The statements of the lecture's cells that do something, other than setting up or checking."""
-        cells = [
-            cell
-            for cell in self.master_cells
-            if not all(isinstance(node, DEFINITIONS) for node in cell)
-            and not any(isinstance(node, ast.Import | ast.ImportFrom) for node in cell)
-        ]
+    def given(self) -> set[str]:
+        """The statements of the lecture's own cells, but for those that set up or check."""
+        cells = [cell for cell in self.master_cells if not any(isinstance(node, IMPORTS) for node in cell)]
         return {ast.dump(node) for cell in cells for node in cell if not self.calls_check(ast.unparse(node))}
 
     def spared(self, cells: list[str]) -> set[int]:
-        """Unchanged demonstrations need not run, unless other code reads a name that they set."""
+        """Unchanged demonstrations need not run, unless the student's code can reach a name that they set."""
         trees = [statements_of(cell) for cell in cells]
-        spared = {n for n, tree in enumerate(trees) if tree and {*map(ast.dump, tree)} <= self.demonstrations}
-        made = {name for n in spared for name in global_names(cells[n], assigned=True)}
-        read = {name for n, cell in enumerate(cells) if n not in spared for name in global_names(cell)}
-        return set() if made & read else spared
+        given = {n for n, tree in enumerate(trees) if tree and {*map(ast.dump, tree)} <= self.given}
+        shows = {n for n in given if not all(isinstance(node, DEFINITIONS) for node in trees[n])}
+        sets = {n: global_names(cells[n], assigned=True) for n in given}
+        reached = {name for n, cell in enumerate(cells) if n not in given for name in global_names(cell)}
+        helpers = given - shows
+        while called := {n for n in helpers if sets[n] & reached}:
+            helpers -= called
+            reached.update(*(global_names(cells[n]) for n in called))
+        return set() if any(sets[n] & reached for n in shows) else shows
 
 
 def global_names(cell: str, assigned: bool = False) -> set[str]:

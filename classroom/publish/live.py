@@ -34,7 +34,8 @@ def prepare(notebook: NotebookNode, typed: dict[int, list[str]]) -> None:
     for number, cell in enumerate(notebook.cells):
         cells.append(cell)
         if cell.cell_type == "markdown":
-            cell.source, follows_result = without_spoilers(cell.source, follows_result), False
+            cell.source = without_spoilers(cell.source, follows_result and "lead-in" not in tags(cell))
+            follows_result = False
         elif cell.cell_type == "code":
             follows_result = bool(cell.outputs) or "uses-answer" in tags(cell)
             cell.outputs, cell.execution_count = [], None

@@ -121,3 +121,10 @@ def spread(kernel: Callable[..., None], steps: np.ndarray, weights: np.ndarray, 
     kernel(*mine, weights, *arguments)
     for thread, job in jobs.items():
         thread.collect(job)
+
+
+def warm_up() -> None:
+    """Compile now, not in a helper while the first job waits."""
+    counter = np.ones(1, dtype=np.int64)
+    wait(counter, 1)
+    rest(counter, counter.copy(), 0, 0)

@@ -8,7 +8,8 @@ import numpy as np
 import torch
 
 from ..errors import BadSetting, Diverged, check_whole
-from . import heads
+from . import cores, heads
+from .adam import Adam
 from .environments import environment, name_of
 from .episodes import Episodes, Record, Steps
 from .networks import GRID, Networks, input_size
@@ -126,10 +127,12 @@ class Critics(Networks):
 
 def warm_up() -> None:
     """Compile on import rather than in the middle of a lecture."""
+    cores.warm_up()
     policies = Policies([0, 1])
     episodes = policies.play(seed=0)
     with torch.inference_mode(False), torch.enable_grad():
         (episodes.returns() @ (policies.log_prob(episodes) * episodes.rewards).sum(1)).backward()
+    Adam(policies.parameters(), lr=1.0).step()
 
 
 warm_up()

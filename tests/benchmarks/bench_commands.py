@@ -1,0 +1,24 @@
+"""The commands and imports as a user meets them, each in a fresh process."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from functools import partial
+
+from .report import Result, seconds
+
+FIRST_CELL = "from lectures.kit import Policies; Policies([0], env='Pendulum-v1').play(0)"
+
+
+def python(*arguments, **variables):
+    subprocess.run([sys.executable, *arguments], check=True, capture_output=True, env=os.environ | variables)
+
+
+def run():
+    with tempfile.TemporaryDirectory() as scratch:
+        cold, warm = (seconds(partial(python, "-c", FIRST_CELL, NUMBA_CACHE_DIR=scratch)) for _ in range(2))
+        yield Result("loading the kit and both tasks, cold and warm", f"{cold:.1f} s and {warm:.1f} s")
+        for command in ["copy", "student", "handouts"]:
+            call = partial(python, "-m", "lectures", command, f"{scratch}/{command}")
+            yield Result(f"`{command}`, first and again", f"{seconds(call):.1f} s and {seconds(call):.1f} s")
