@@ -106,3 +106,25 @@ def test_lab_opens_copies_and_respects_a_folder_made_for_one_lecture(tmp_path, m
     command("lab", week)
     (only,) = week.iterdir()
     assert "SOLUTION" not in only.read_text(encoding="utf-8") and opened == [tmp_path / "work", week]
+
+
+def test_rerunning_an_old_copy_does_not_bring_its_answer_back(tmp_path):
+    bring_up_to_date(path := tmp_path / "a.ipynb", lecture("one"))
+    work_in(path, 1)
+    bring_up_to_date(path, lecture("two"))
+    work_in(tmp_path / "a.v2.ipynb", 2)
+    os.utime(path, (2**31, 2**31))
+    bring_up_to_date(path, lecture("three"))
+    assert "def answer():\n    return 2" in sources(tmp_path / "a.v3.ipynb")
+
+
+def test_the_only_copy_of_some_work_is_not_refreshed(tmp_path):
+    bring_up_to_date(path := tmp_path / "a.ipynb", lecture("one"))
+    work_in(path, 1)
+    bring_up_to_date(path, lecture("two"))
+    path.unlink()
+    before = (tmp_path / "a.v2.ipynb").read_bytes()
+    bring_up_to_date(path, lecture("three"))
+    assert (tmp_path / "a.v2.ipynb").read_bytes() == before and "helper = 1" in sources(
+        tmp_path / "a.v3.ipynb"
+    )

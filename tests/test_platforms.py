@@ -196,3 +196,28 @@ def test_every_exercise_is_marked_without_its_lecture_s_demonstrations(grade, tm
     write(tmp_path / "class/ana", {path.name: path.read_text(encoding="utf-8") for path in notebooks()})
     grade("class", "--csv", "m.csv")
     assert marks(tmp_path / "m.csv", "score", "out of", "ppo") == {"ana": ("11", "11", "3")}
+
+
+def test_a_helper_that_holds_an_answer_is_imported_and_not_graded(grade, tmp_path):
+    imports, gradient, *rest = CORRECT.split("\n\n\n")
+    download = {
+        "week/ana_11_501_hw.ipynb": notebook(imports, "from mine import policy_gradient", *rest),
+        "week/ana_11_502_mine.py": gradient,
+        "week/ben_12_503_hw.ipynb": notebook(
+            "from absent import tool", CORRECT.replace("def rein", "tool()\ndef rein")
+        ),
+    }
+    write(tmp_path / "downloads", download)
+    assert "ben: The grading machine has no module absent" in grade("downloads", "--csv", "m.csv")
+    assert marks(tmp_path / "m.csv", "score") == {"ana": ("3",), "ben": ("1",)}
+
+
+def test_a_regrade_keeps_what_the_lecturer_typed(grade, tmp_path):
+    write(tmp_path / "class", {"hw_4_301_amy.ipynb": RIGHT, "hw_4_302_bob.ipynb": WRONG, "pat.pdf": "%PDF"})
+    write(tmp_path, {"m.csv": "student,score,late,note\nhw_4_301_amy,1,excused,saw her\npat,2.5,,by hand\n"})
+    grade("class", "--csv", "m.csv")
+    assert marks(tmp_path / "m.csv", "score", "late", "note") == {
+        "hw_4_301_amy": ("3", "excused", "saw her"),
+        "hw_4_302_bob": ("1", "", ""),
+        "pat": ("2.5", "", "by hand"),
+    }

@@ -1,6 +1,7 @@
 """Who handed in what: the students in a download or a folder, and each one's files."""
 
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,6 +13,7 @@ from .platforms import Student
 from .read import Unreadable, code_cells
 
 PACKAGES = {"classroom", "throw_sim"}  # the course's own source, in a student's whole folder
+IMPORT = re.compile(r"^\s*(?:from|import) (\w+)", re.M)
 MAX_STUDENTS = 20_000
 
 
@@ -23,6 +25,7 @@ class File:
     order: int = 0
     late: bool | None = None
     efforts: list[int] = field(default_factory=list)  # for each assignment
+    imports: frozenset[str] = frozenset()
     problem: str = ""
 
 
@@ -38,7 +41,11 @@ class Handin:
         def rank(file: File) -> tuple:
             return file.efforts[number], file.order, file.path.suffix != ".py", file.path.stat().st_mtime
 
-        return sorted((file for file in self.files if file.efforts[number]), key=rank, reverse=True)
+        holders = [file for file in self.files if file.efforts[number]]
+        helpers = {f"{module}.py" for file in holders for module in file.imports}
+        return sorted(
+            [file for file in holders if file.name not in helpers] or holders, key=rank, reverse=True
+        )
 
 
 class Finder:
@@ -76,6 +83,7 @@ class Finder:
             and not platforms.upload_of(entries[0].name)
         ):
             entries = self.entries(entries[0])  # a zipped folder
+        entries = [inner for entry in entries for inner in self.download_in(entry) or [entry]]
         handins = list(self.by_student(entries, path))
         files = [file for handin in handins for file in handin.files]
         if self.is_one_student_s(entries, handins, zipped=folder != path):
@@ -85,6 +93,12 @@ class Finder:
         else:
             yield from handins
 
+    def download_in(self, entry: Path) -> list[Path]:
+        """The entries of a subfolder that is a platform's whole download, and not one student's."""
+        entries = self.entries(entry) if entry.is_dir() and os.access(entry, os.R_OK) else []
+        senders = {upload.student for upload in platforms.uploads([inner.name for inner in entries]).values()}
+        return entries if len(senders) > 1 else []
+
     def is_one_student_s(self, entries: list[Path], handins: list[Handin], zipped: bool) -> bool:
         """The whole course folder, or lectures under their own names with no exercise answered twice."""
         names = {entry.name for entry in entries}
@@ -92,17 +106,18 @@ class Finder:
         twice = any(sum(file.efforts[n] == 2 for file in files) > 1 for n in range(len(self.assignments)))
         alone = len(names & self.lecture_names) > 1 or (zipped and len(files) == 1)
         known = any(handin.student.platform for handin in handins)
-        return bool(names & PACKAGES) or (alone and not twice and not known)
+        return not known and (bool(names & PACKAGES) or (alone and not twice))
 
     def by_student(self, entries: list[Path], source: Path) -> Iterator[Handin]:
         if len(entries) > 10 * MAX_STUDENTS:
             raise Unreadable(f"It holds too many files; the limit is {MAX_STUDENTS:,} students.")
         theirs: dict[Student, list[File]] = defaultdict(list)
+        uploads = platforms.uploads([entry.name for entry in entries])
         for entry in entries:
             plain = Student(
                 entry.name if entry.is_dir() else entry.name.partition(".ipynb")[0].removesuffix(entry.suffix)
             )
-            student, name, order, late = platforms.upload_of(entry.name) or (plain, entry.name, 0, None)
+            student, name, order, late = uploads.get(entry.name) or (plain, entry.name, 0, None)
             receipt = not name and entry.is_file()
             if not receipt and entry.name not in PACKAGES and os.path.realpath(entry) not in self.seen:
                 theirs[student] += self.files_in(File(entry, entry.name, name, order, late), depth=0)
@@ -121,7 +136,8 @@ class Finder:
                 yield from self.contents(file, depth)
             else:
                 cells = code_cells(file.path)
-                yield replace(file, efforts=[assignment.effort(cells) for assignment in self.assignments])
+                efforts = [assignment.effort(cells) for assignment in self.assignments]
+                yield replace(file, efforts=efforts, imports=frozenset(IMPORT.findall("\n".join(cells))))
         except (Unreadable, PermissionError) as error:
             yield replace(file, efforts=[0] * len(self.assignments), problem=str(error))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ..marking import Mistake
 from .assignment import Assignment
 from .find import File, Handin
-from .results import Result
+from .results import NOT_USED, Result
 from .run import Mark, Task
 
 Row = tuple[Result, list[Task]]
@@ -19,16 +19,17 @@ def row_for(
         assignment, candidates = assignments[number], [only] if only else handin.candidates(number)
         if candidates:
             result.files.append(candidates[0])
-            tasks.append(
-                Task(assignment, candidates[0], [file for file in handin.files if not any(file.efforts)])
-            )
+            companions = [
+                file for file in handin.files if file not in candidates and file.path.suffix != ".ipynb"
+            ]
+            tasks.append(Task(assignment, candidates[0], companions))
             passed_over += [file.label for file in candidates[1:] if file.efforts[number] == 2]
         result.marks[assignment.exercise.name] = nothing_to_run(handin, assignment)  # until it has run
     broken = [
         file.label for file in handin.files if file.problem and file.path.suffix.lower() in (".ipynb", ".zip")
     ]
     if result.files and passed_over + broken:
-        result.note = f"Also sent, and not used: {'; '.join(dict.fromkeys(passed_over + broken))}"
+        result.note = f"{NOT_USED}: {'; '.join(dict.fromkeys(passed_over + broken))}"
     result.files = result.files or [likeliest(handin)]
     return result, tasks
 
@@ -57,7 +58,7 @@ def rows_for(
 ) -> Iterator[Row]:
     """One per student. A sheet `by_file` has one for each answered file in a plain folder."""
     for handin in handins:
-        answered = [file for file in handin.files if file.efforts[0] == 2]
+        answered = [file for file in handin.candidates(0) if file.efforts[0] == 2]
         if by_file and len(answered) > 1 and not handin.student.platform:
             yield from (row_for(handin, assignments, chosen, only=file) for file in answered)
         else:

@@ -39,6 +39,20 @@ def upload_of(name: str) -> Upload | None:
     return None
 
 
+def uploads(names: Iterable[str]) -> dict[str, Upload]:
+    """Less names such as hw_4_20270301_ana.ipynb, which would all be from one Canvas user with a tiny id."""
+    found = {name: upload for name in names if (upload := upload_of(name))}
+    canvas = [
+        upload
+        for upload in found.values()
+        if upload.student.platform == "Canvas" and len(upload.student.id) < 3
+    ]
+    notebooks = {
+        re.sub(r"-\d+\.", ".", upload.file) for upload in canvas if re.match(r"\D.*\.ipynb$", upload.file)
+    }
+    return {} if len({upload.student for upload in found.values()}) == 1 and len(notebooks) > 1 else found
+
+
 def usernames(students: Iterable[Student]) -> dict[Student, Student]:
     """Blackboard puts the assignment's title, which all its files share, before each username."""
     theirs = [student for student in students if student.platform == "Blackboard"]

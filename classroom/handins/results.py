@@ -12,6 +12,7 @@ from .platforms import Student
 from .run import Mark
 from .table import printable
 
+NOT_USED = "Also sent, and not used"
 FEEDBACK_IN_FULL = 3  # on the terminal, for up to this many students
 
 

@@ -124,27 +124,25 @@ class Job:
         if report.passed:
             return Mark(report)
         causes = self.causes(report.feedback)
-        return Mark(report, causes, doubt_about(f"{report.feedback} {causes}"))
+        return Mark(report, " ".join(causes[:3]), doubt_about(" ".join([report.feedback, *causes])))
 
-    def causes(self, feedback: str) -> str:
-        """The failed cells that should have defined a missing name, or that may have set things up."""
-        missing = set(UNDEFINED.findall(feedback))
-        notes = []
-        for number, failure in self.failures.items():
+    def causes(self, feedback: str) -> list[str]:
+        """The failed cells that should have defined a missing name, followed back to the first."""
+        missing, notes = set(UNDEFINED.findall(feedback)), list[str]()
+        for number, failure in sorted(self.failures.items(), reverse=True):
             if missing & words(self.cells[number]) and not self.task.assignment.calls_check(
                 self.cells[number]
             ):
-                later = "\n".join(self.cells[number + 1 :])
+                unknown, later = UNDEFINED.findall(failure.advice), "\n".join(self.cells[number + 1 :])
                 early = [
-                    name
-                    for name in UNDEFINED.findall(failure.advice)
-                    if re.search(rf"\b(def|class) {name}\b|^{name} =", later, re.M)
+                    name for name in unknown if re.search(rf"\b(def|class) {name}\b|^{name} =", later, re.M)
                 ]
                 hint = "".join(
                     f" {name} is defined further down, and Run All goes from the top." for name in early
                 )
-                notes.append(f"Code cell {number + 1} stopped: {failure}{hint}")
-        return " ".join(notes[:2])
+                notes.insert(0, f"Code cell {number + 1} stopped: {failure}{hint}")
+                missing.update(unknown)
+        return notes
 
 
 def doubt_about(feedback: str) -> str:

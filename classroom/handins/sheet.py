@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from .results import Result
+from .results import NOT_USED, Result
 from .table import Refused, Table, as_text, get, put
 
 
@@ -65,27 +65,26 @@ class Sheet:
         }
         by_file = {same(get(row, file)): row for row in table.rows if get(row, file)}
         for result in results:
-            cells = self.cells(result)
-            row = (
-                None
-                if self.by_file
-                else by_student.get((same(as_text(result.student.name)), same(result.student.id)))
-            )
-            if (
-                row is None and (row := row_of_file(result, by_file)) is not None
-            ):  # it keeps the names that it has
-                cells = {
-                    k: v for k, v in cells.items() if k not in ("student", "file") or not get(row, columns[k])
-                }
-            if row is None:
+            who = same(as_text(result.student.name)), same(result.student.id)
+            known = None if self.by_file else by_student.get(who)
+            if (row := known or row_of_file(result, by_file)) is None:
                 table.rows.append(row := [])
-            for title, value in cells.items():
-                put(row, columns[title], as_text(str(value)))
-            if not self.by_file:  # a check's verdict, on a sheet that began as one exercise's
-                for check in (check for mark in result.marks.values() for check in mark.report.checks):
-                    if check.name not in columns and (column := table.column(check.name)) is not None:
-                        put(row, column, check.verdict)
+            names_stay = () if known else ("student", "file")  # the same file, reached from another folder
+            for title, value in self.cells(result).items():
+                old = get(row, columns[title])
+                if not (old and (title in names_stay or is_lecturer_s(title, old, value, result))):
+                    put(row, columns[title], as_text(str(value)))
+            for check in (check for mark in result.marks.values() for check in mark.report.checks):
+                if check.name not in columns and (column := table.column(check.name)) is not None:
+                    put(row, column, check.verdict)  # this sheet began as one exercise's
         table.write(self.path)
+
+
+def is_lecturer_s(title: str, old: str, new: object, result: Result) -> bool:
+    """Whether a filled cell stays, because the grader has nothing better to put in it."""
+    if title == "note":
+        return not old.startswith(NOT_USED)
+    return bool(result.doubt) if title == "score" else title in ("id", "late") and not new
 
 
 def row_of_file(result: Result, rows: dict[str, list[str]]) -> list[str] | None:

@@ -42,6 +42,12 @@ def is_untouched(notebook: NotebookNode | None) -> bool:
     return notebook is not None and stamp_of(notebook).get("written") == content(notebook)
 
 
+def is_replaceable(notebook: NotebookNode | None, others: set[str]) -> bool:
+    """It is untouched, and any work that was carried into it still stands where it came from."""
+    stamp = stamp_of(notebook)
+    return is_untouched(notebook) and (stamp["written"] == stamp["of"] or set(stamp["absorbed"]) <= others)
+
+
 def versions(path: Path) -> dict[int, Path]:
     """The copies of one lecture: NAME.ipynb, NAME.v2.ipynb, and so on."""
     later = path.parent.glob(f"{glob.escape(path.stem)}.v*.ipynb")
@@ -89,16 +95,19 @@ def bring_up_to_date(path: Path, edition: NotebookNode, earlier: Path | None = N
     if any(stamp_of(notebook).get("of") == version for notebook in copies.values()):
         return ""
     new.metadata["copy"] = {"of": version, "cells": {cell.id: checksum(cell.source) for cell in new.cells}}
-    latest = max(paths, default=0)
-    donors = sorted(paths, key=lambda n: (not is_untouched(copies[n]), paths[n].stat().st_mtime_ns))
-    donor = paths[donors[-1]] if donors else earlier
+    contents = {number: content(notebook) for number, notebook in copies.items() if notebook}
+    absorbed = {done for notebook in copies.values() for done in stamp_of(notebook).get("absorbed", [])}
+    fresh_work = [n for n in contents if not is_untouched(copies[n]) and contents[n] not in absorbed]
+    newest = max(fresh_work, key=lambda n: paths[n].stat().st_mtime_ns, default=max(contents, default=0))
+    donor = paths.get(newest, earlier)
     if donor and (old := opened(donor)):
         carry_over(old, new)
-    carried = content(new) != version
-    if carried:
+        absorbed |= set() if is_untouched(old) else {content(old)}
+    if carried := content(new) != version:
         new.cells.insert(0, new_markdown_cell(NOTE, id="cell-0"))
-    new.metadata["copy"]["written"] = content(new)
-    if latest and is_untouched(copies[latest]):
+    new.metadata["copy"].update(written=content(new), absorbed=sorted(absorbed))
+    latest = max(paths, default=0)
+    if is_replaceable(copies.get(latest), set(contents.values())):
         target, done = paths[latest], "refreshed"
     else:
         target, done = path.with_stem(f"{path.stem}.v{latest + 1}") if latest else path, "written"
