@@ -105,7 +105,6 @@ TROUBLE = {
         1,
         "timed out",
     ),
-    "hog.py": (in_loop("hoard = [b'x' * 10**7 for _ in range(400)]"), 1, "out of memory"),
     "flood.py": (in_loop("while True: print('x' * 999)"), 1, "timed out"),
     "essay.pdf": ("%PDF-1.7", 0, "It is a PDF"),
     "conflict.ipynb": ("{\n<<<<<<< HEAD\n", 0, "conflict markers"),
@@ -317,3 +316,9 @@ def test_a_closed_pipe_still_gets_its_sheet(tmp_path):
     ) as process:
         process.stdout.close()
     assert read_rows(tmp_path / "g.csv")["hw.py"]["score"] == "3"
+
+
+def test_a_memory_hog_is_stopped(tmp_path):
+    write(tmp_path, {"hog.py": in_loop("hoard = [b'x' * 10**7 for _ in range(200)]\n    while True: pass")})
+    result = subprocess.run([*COMMAND, "hog.py"], cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert "1  out of memory" in result.stdout

@@ -159,7 +159,8 @@ def test_a_released_sheet_survives_a_spreadsheet_and_a_regrade(grade, tmp_path, 
         csv.writer(file, delimiter=";").writerows(rows)
     (tmp_path / "class/ana").mkdir(parents=True)
     shutil.copy(RELEASED / "handin_v1.ipynb", tmp_path / "class/ana/04_cup_throw.ipynb")
-    grade("class/ana/04_cup_throw.ipynb", "--csv", "m.csv", package=package)
+    for _ in range(2):
+        grade("class/ana/04_cup_throw.ipynb", "--csv", "m.csv", package=package)
     rows[4][2] = "3"
     assert [now[: len(then)] for now, then in zip(table(tmp_path / "m.csv", ";"), rows, strict=True)] == rows
 

@@ -66,10 +66,10 @@ class Sheet:
         by_file = {same(get(row, file)): row for row in table.rows if get(row, file)}
         for result in results:
             who = same(as_text(result.student.name)), same(result.student.id)
-            known = None if self.by_file else by_student.get(who)
-            if (row := known or row_of_file(result, by_file)) is None:
+            same_file = row_of_file(result, by_file)
+            if (row := (None if self.by_file else by_student.get(who)) or same_file) is None:
                 table.rows.append(row := [])
-            names_stay = () if known else ("student", "file")  # the same file, reached from another folder
+            names_stay = ("student", "file") if row is same_file else ()  # even from another folder
             for title, value in self.cells(result).items():
                 old = get(row, columns[title])
                 if not (old and (title in names_stay or is_lecturer_s(title, old, value, result))):
