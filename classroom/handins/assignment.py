@@ -75,6 +75,8 @@ class Assignment:
 
 def global_names(cell: str, assigned: bool = False) -> set[str]:
     """The globals that a cell reads, or assigns. If it is not plain Python, any word could be one."""
+    if re.search(r"\b(get_ipython|eval|exec|globals)\(", cell):  # code in a string, as in an exported %%time
+        return words(cell.replace("\\n", " "))
     try:
         tables, names = [symtable.symtable(cell, "cell", "exec")], set()
     except (SyntaxError, ValueError, RecursionError, MemoryError):
