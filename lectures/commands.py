@@ -9,6 +9,8 @@ import tomllib
 from collections.abc import Callable
 from pathlib import Path
 
+from nbformat import NotebookNode
+
 from classroom.files import write_whole
 from classroom.handins import command as grading
 from classroom.handins.assignment import Assignment
@@ -23,9 +25,9 @@ ROOT = HERE.parent if (HERE.parent / "requirements.txt").exists() else Path()  #
 Options = argparse.Namespace
 
 
-def update(folder: Path, master: Path, edition: str) -> None:
+def update(folder: Path, master: Path, edition: NotebookNode) -> None:
     unpacked_over = HERE / master.name if MASTERS != HERE else None  # students once worked there
-    if done := copies.bring_up_to_date(folder / master.name, edition_of(master, edition), unpacked_over):
+    if done := copies.bring_up_to_date(folder / master.name, edition, unpacked_over):
         print(done, flush=True)
 
 
@@ -33,10 +35,10 @@ def copy(options: Options) -> None:
     """write or update the notebooks in a folder"""
     if options.folder.resolve() == MASTERS.resolve():
         sys.exit("That folder holds the masters. Name another.")
-    for master in options.masters:  # so that a bad marker leaves nothing behind
-        edition_of(master, options.edition)
-    for master in options.masters:
-        update(options.folder, master, options.edition)
+    # All are made before any is written, so that a bad marker leaves nothing behind.
+    editions = {master: edition_of(master, options.edition) for master in options.masters}
+    for master, edition in editions.items():
+        update(options.folder, master, edition)
 
 
 def lab(options: Options) -> int:
@@ -61,8 +63,9 @@ def open_copies(options: Options, usual: Path, edition: str) -> int:
     own_choice = present and folder.resolve() != usual.resolve()
     for master in [] if folder.resolve() == MASTERS.resolve() else present if own_choice else options.masters:
         notebook = present.get(master)
+        its_edition = notebook.metadata.get("edition", edition) if notebook else edition
         try:
-            update(folder, master, notebook.metadata.get("edition", edition) if notebook else edition)
+            update(folder, master, edition_of(master, its_edition))
         except EditionError as error:
             print(f"Not updated: {error}", file=sys.stderr)
     return jupyter(folder, options.extra)

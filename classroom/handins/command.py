@@ -124,9 +124,8 @@ def mark_rows(
                 rows[number][0].marks[task.assignment.exercise.name] = mark
                 left[number] -= 1
                 if sheet and time.monotonic() > saved + max(SAVE_SECONDS, len(rows) / 200) and finished():
-                    with contextlib.suppress(
-                        PermissionError
-                    ):  # open in Excel just now; the last save will tell
+                    # It may be open in Excel just now; the last save will tell.
+                    with contextlib.suppress(PermissionError):
                         sheet.update(finished())
                     saved = time.monotonic()
     finally:

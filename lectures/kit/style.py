@@ -25,6 +25,7 @@ METHOD_COLOURS = {
     "GRPO": CARDINAL,
     "yours": CARDINAL,
 }
+SPARE_COLOURS = ["#8e44ad", "#4d9221", "#e7298a", "#3b4cc0", "#8c510a", *COLOURS]
 RETURN = "return (steps survived)"
 
 
@@ -53,13 +54,7 @@ def use_style() -> None:
 def colours_for(labels: Collection[str]) -> list[str]:
     """A method keeps its colour through the course, also as "method at rate". The rest take what is left."""
     own = [METHOD_COLOURS.get(label.partition(" at ")[0]) for label in labels]
-    spare = itertools.cycle(
-        [
-            colour
-            for colour in ["#8e44ad", "#4d9221", "#e7298a", "#3b4cc0", "#8c510a", *COLOURS]
-            if colour not in own
-        ]
-    )
+    spare = itertools.cycle([colour for colour in SPARE_COLOURS if colour not in own])
     return [colour or next(spare) for colour in own]
 
 

@@ -135,8 +135,12 @@ def what_if(
 def on_fast_loop(runs: list[Run], fast_loop: FastLoop) -> list[Run]:
     policies = policies_like(runs[0], [run.seed for run in runs])
     returns = fast_loop(policies, runs[0].lr, runs[0].setup.n_episodes)
+
+    def policy_of(row: int) -> nn.Module:
+        return policies.network(row).double()
+
     for row, run in enumerate(runs):
-        run.finish(returns[row], functools.partial(lambda row: policies.network(row).double(), row))
+        run.finish(returns[row], functools.partial(policy_of, row))
     return runs
 
 
