@@ -12,13 +12,11 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from classroom.files import write_whole
-from classroom.handins import command as grading
-from classroom.handins.assignment import Assignment
 from classroom.publish import copies
 from classroom.publish.editions import EDITIONS, edition_of
 from classroom.publish.masters import EditionError
 
-from . import HERE, MASTERS, exercises, for_students, notebooks
+from . import HERE, MASTERS, for_students, grading, notebooks
 
 LECTURES = {int(path.name[:2]): path for path in notebooks()}
 ROOT = HERE.parent if (HERE.parent / "requirements.txt").exists() else Path()  # or it is an installed package
@@ -126,17 +124,6 @@ def changes(options: Options) -> int:
     return int(bool(found))
 
 
-def grade(options: Options) -> int:
-    """grade a download or a folder of hand-ins"""
-    assignments = [Assignment(f"{exercises.__name__}.{name}") for name in exercises.names()]
-    for assignment in assignments:
-        assignment.master = LECTURES.get(assignment.exercise.lecture)
-    chosen = sorted((a for a in assignments if a.master in options.masters), key=lambda a: a.exercise.lecture)
-    if not chosen:
-        sys.exit("Those lectures have no exercise.")
-    return grading.grade(options, chosen, [path.name for path in notebooks()], every=bool(options.only))
-
-
 def run_modules(*commands: list[str]) -> int:
     """Until one fails."""
     statuses = (subprocess.call([sys.executable, "-m", *command], cwd=ROOT) for command in commands)
@@ -195,7 +182,7 @@ def make_parser() -> argparse.ArgumentParser:
     command = add(copy)
     command.add_argument("folder", type=Path, metavar="DIR")
     command.add_argument("--edition", choices=EDITIONS, default="student", help="default: student")
-    grading.add_arguments(add(grade))
+    grading.add_arguments(add(grading.grade))
     if MASTERS == HERE:  # the lecturer's
         command = add(student)
         command.add_argument(

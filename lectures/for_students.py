@@ -1,17 +1,15 @@
 """What goes into the students' zip. No model answer does, and no file that a student could have worked in."""
 
-import importlib
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from classroom.marking.answer_key import students_file
 from classroom.publish import student_zip
 from classroom.publish.colab import for_colab
 from classroom.publish.editions import edition_of
 from classroom.publish.masters import file_bytes
 
-from . import exercises
+from . import student_checks
 from .unpacking import FOLDER
 
 ROOT = Path(__file__).parent.parent
@@ -19,16 +17,12 @@ ROOT = Path(__file__).parent.parent
 SOURCES = [
     "pyproject.toml",
     "Makefile",
-    *(
-        f"lectures/{module}.py"
-        for module in ["__init__", "__main__", "callers", "checks", "commands", "for_students", "unpacking"]
-    ),
-    *(f"lectures/exercises/{module}.py" for module in ["__init__", "cup"]),
+    *(f"lectures/{module}.py" for module in ["__init__", "__main__", "commands", "unpacking"]),
+    *(f"lectures/{module}.py" for module in ["for_students", "grading", "student_checks"]),
     "lectures/kit/**/*.py",
     "throw_sim/**/*.py",
     "classroom/**/*.py",
 ]
-NO_HIDDEN_CASES = b'"""Class grading adds cases here."""\n\nBATCHES: list = []\nLOOPS: list = []\n'
 
 
 def files(lectures: Sequence[int]) -> dict[str, bytes]:
@@ -37,12 +31,8 @@ def files(lectures: Sequence[int]) -> dict[str, bytes]:
         path for pattern in SOURCES for path in ROOT.glob(pattern) if ".ipynb_checkpoints" not in path.parts
     ]
     found = {path.relative_to(ROOT).as_posix(): path.read_bytes() for path in paths}
-    for name in exercises.names():
-        exercise = importlib.import_module(f"lectures.exercises.{name}").EXERCISE
-        if (path := f"lectures/exercises/{name}.py") not in found and exercise.lecture in lectures:
-            found[path] = students_file(exercise).encode()
+    found |= student_checks.files(lectures)
     return found | {
-        "throw_sim/exercise/hidden.py": NO_HIDDEN_CASES,
         "README.md": (ROOT / "docs/for_students.md").read_bytes(),
         "requirements.txt": (ROOT / "requirements.txt").read_bytes().partition(b"\n# Only the lecturer")[0],
     }
