@@ -2,6 +2,7 @@
 
 import ast
 import importlib.metadata
+import json
 import os
 import platform
 import re
@@ -10,6 +11,8 @@ import sys
 import sysconfig
 import zlib
 from pathlib import Path
+
+from .files import write_whole
 
 MARKER = "policy_gradients_course.pth"  # puts the course's folder on the path
 CPU_INDEX = "https://download.pytorch.org/whl/cpu"
@@ -67,6 +70,20 @@ def missing(requirements: Path, packages: Path) -> list[str]:
     return [f"{name}=={version}" for name, version in pins if version not in versions(name)]
 
 
+def switch_off_nbdime_s_buttons(venv: Path) -> None:
+    """The course only merges with nbdime, which would also put git buttons on every notebook."""
+    settings = {
+        "labconfig/page_config.json": {"disabledExtensions": {"nbdime-jupyterlab": True}},
+        "jupyter_server_config.json": {"ServerApp": {"jpserver_extensions": {"nbdime": False}}},
+    }
+    folder = venv / "etc/jupyter"
+    if any((folder / name).exists() for name in settings):  # done already, or the user's own settings
+        return
+    for name, setting in settings.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        write_whole(folder / name, json.dumps(setting).encode())
+
+
 def prepare(venv: Path, requirements: Path, root: Path | None = None, python: str = sys.executable) -> Path:
     """Returns its Python. With `root`, the course can be imported there from any folder."""
     if (packages := packages_in(venv)) is None:
@@ -94,6 +111,7 @@ def prepare(venv: Path, requirements: Path, root: Path | None = None, python: st
         if not (marker := packages / MARKER).exists() or marker.read_text() != line:
             subprocess.run([*pip, "uninstall", "--yes", "policy-gradients-course"], capture_output=True)
             marker.write_text(line)
+        switch_off_nbdime_s_buttons(venv)
     return python_in(venv)
 
 

@@ -14,12 +14,18 @@ def main() -> int:
 
     from classroom.environment import python_for
 
-    from .unpacking import absorb_nested_copy
+    from . import HERE, MASTERS
+    from .unpacking import take_in_new_zips
 
-    absorb_nested_copy(Path(root))
-    if python := python_for(Path(root)):
+    # After an update it starts again, since this process has loaded the old code.
+    python = Path(sys.executable) if take_in_new_zips(Path(root)) else python_for(Path(root))
+    if python:
         command = [str(python), "-m", "lectures", *sys.argv[1:]]
         return subprocess.call(command) if os.name == "nt" else os.execv(python, command)
+    if MASTERS == HERE:  # not a students' zip
+        from . import lecturer
+
+        return lecturer.main()
     from . import commands
 
     return commands.main()

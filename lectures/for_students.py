@@ -1,27 +1,38 @@
-"""What goes into the students' zip. No model answer does, and no file that a student could have worked in."""
+"""The students' zip. It has no model answer, no tool of the lecturer's, and no path where students work."""
 
+import datetime
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from classroom.publish import student_zip
 from classroom.publish.colab import for_colab
+from classroom.publish.copies import stamped
 from classroom.publish.editions import edition_of
 from classroom.publish.masters import file_bytes
 
 from . import student_checks
-from .unpacking import FOLDER
+from .unpacking import BUILT, FOLDER
 
 ROOT = Path(__file__).parent.parent
 # No glob beside the notebooks, where a lecturer's exported solution could be lying.
 SOURCES = [
-    "pyproject.toml",
-    "Makefile",
-    *(f"lectures/{module}.py" for module in ["__init__", "__main__", "commands", "unpacking"]),
-    *(f"lectures/{module}.py" for module in ["for_students", "grading", "student_checks"]),
+    "classroom/__init__.py",
+    "classroom/environment.py",
+    "classroom/files.py",
+    "classroom/publish/__init__.py",
+    "classroom/publish/copies.py",
+    "classroom/publish/masters.py",
+    "classroom/publish/matching.py",
+    "classroom/publish/merging.py",
+    "classroom/publish/notes.py",
+    "lectures/__init__.py",
+    "lectures/__main__.py",
+    "lectures/commands.py",
+    "lectures/unpacking.py",
     "lectures/kit/**/*.py",
-    "throw_sim/**/*.py",
-    "classroom/**/*.py",
+    "throw_sim/__init__.py",
+    "throw_sim/[!_]*.py",  # not __main__.py, which grades a class
 ]
 
 
@@ -34,6 +45,7 @@ def files(lectures: Sequence[int]) -> dict[str, bytes]:
     found |= student_checks.files(lectures)
     return found | {
         "README.md": (ROOT / "docs/for_students.md").read_bytes(),
+        "Makefile": re.sub(rb"(?m)^TARGETS = .*", b"TARGETS = lab", (ROOT / "Makefile").read_bytes()),
         "requirements.txt": (ROOT / "requirements.txt").read_bytes().partition(b"\n# Only the lecturer")[0],
     }
 
@@ -44,5 +56,8 @@ def build_zip(path: Path, masters: Sequence[Path], address: str = "") -> None:
     for master in masters:
         edition = edition_of(master, "student")
         contents[f"lectures/originals/{master.name}"] = file_bytes(edition)
-        contents[f"colab/{master.name}"] = file_bytes(for_colab(edition, master.name, FOLDER, address, style))
+        # Stamped, so that it takes corrections if it is brought back into work/.
+        on_colab = for_colab(stamped(edition), master.name, FOLDER, address, style)
+        contents[f"colab/{master.name}"] = file_bytes(on_colab)
+    contents[BUILT] = datetime.datetime.now(datetime.UTC).isoformat(timespec="microseconds").encode()
     student_zip.build(path, FOLDER, contents)

@@ -1,1 +1,5 @@
-"""Editions of the lectures, the students' zip, handouts, and storing a notebook's run."""
+"""How lectures reach people: editions, working copies, the students' zip and handouts."""
+
+
+class EditionError(ValueError):
+    """The edition cannot be made safely."""

@@ -1,117 +1,140 @@
 """Working copies, and how corrections reach them.
 
-An untouched copy is refreshed. An edited one is never changed: the new version is written beside it,
-with the edits carried over. A stamp in each copy's metadata says what it was when it was written.
+There is one copy of each lecture, and it is updated in place. It carries in its own metadata the cells that
+it was handed, so one write changes both, and a copy that was restored or has travelled still merges rightly.
 """
 
 import copy
 import glob
+import itertools
 import re
 from pathlib import Path
 
+import nbformat
 from nbformat import NotebookNode
-from nbformat.v4 import new_markdown_cell
 
 from ..files import write_whole
-from .masters import EditionError, checksum, file_bytes, read, tags
+from . import EditionError, notes
+from .masters import checksum, file_bytes, read, tags
 
-NOTE = "*This is a corrected version of the lecture, with your work carried over. Carry on in this copy.*"
-ORIGINAL_ID = re.compile(r"cell-\d+")  # of the lecture's own cells, in a copy that has no stamp
+EARLIER = "earlier"  # the folder, beside the copies, where old files are put aside
 
 
-def content(notebook: NotebookNode) -> str:
+def fingerprint(cells: list[NotebookNode]) -> str:
     """Running a notebook is no edit, and nor is the empty cell that Jupyter adds at the end."""
-    cells = [cell for cell in notebook.cells if cell.source.strip()]
+    cells = [cell for cell in cells if cell.source.strip()]
     return checksum(
         *((cell.cell_type, cell.source, tags(cell), cell.metadata.get("slideshow")) for cell in cells)
     )
 
 
+def stamped(lecture: NotebookNode) -> NotebookNode:
+    """A new working copy."""
+    notebook = copy.deepcopy(lecture)
+    handed = [{key: cell[key] for key in ["id", "cell_type", "source", "metadata"]} for cell in lecture.cells]
+    notebook.metadata["copy"] = nbformat.from_dict({"of": fingerprint(lecture.cells), "handed": handed})
+    return notebook
+
+
 def opened(path: Path) -> NotebookNode | None:
+    """None if it is missing or damaged."""
     try:
         return read(path)
-    except EditionError:
+    except (EditionError, FileNotFoundError):
         return None
 
 
-def stamp_of(notebook: NotebookNode | None) -> dict:
-    return notebook.metadata.get("copy", {}) if notebook else {}
+def handed_cells(stamp: dict) -> list[NotebookNode] | None:
+    """None if the stamp lacks them, or if they were changed, as by a search and replace in the whole file."""
+    try:
+        return stamp["handed"] if fingerprint(stamp["handed"]) == stamp["of"] else None
+    except (KeyError, AttributeError, TypeError):
+        return None
 
 
-def is_untouched(notebook: NotebookNode | None) -> bool:
-    return notebook is not None and stamp_of(notebook).get("written") == content(notebook)
+def put_aside(path: Path) -> Path:
+    """Copies it to the first free number, unless it is there already."""
+    content, folder = path.read_bytes(), path.parent / EARLIER
+    folder.mkdir(exist_ok=True)
+    for number in itertools.count(1):
+        kept = folder / f"{path.stem}.{number}.ipynb"
+        if not kept.exists():
+            write_whole(kept, content)
+        if kept.read_bytes() == content:
+            break
+    return kept
 
 
-def is_replaceable(notebook: NotebookNode | None, others: set[str]) -> bool:
-    """It is untouched, and any work that was carried into it still stands where it came from."""
-    stamp = stamp_of(notebook)
-    return is_untouched(notebook) and (stamp["written"] == stamp["of"] or set(stamp["absorbed"]) <= others)
+def put_numbered_copies_aside(path: Path) -> None:
+    """An earlier release wrote corrections beside a copy, as NAME.v2.ipynb and so on."""
+    for other in path.parent.glob(f"{glob.escape(path.stem)}.v*.ipynb"):
+        if re.search(r"\.v\d+$", other.stem):
+            put_aside(other)
+            other.unlink()
 
 
-def versions(path: Path) -> dict[int, Path]:
-    """The copies of one lecture: NAME.ipynb, NAME.v2.ipynb, and so on."""
-    later = path.parent.glob(f"{glob.escape(path.stem)}.v*.ipynb")
-    numbered = {int(found[1]): other for other in later if (found := re.search(r"\.v(\d+)$", other.stem))}
-    return numbered | ({1: path} if path.exists() else {})
-
-
-def functions_in(cell: NotebookNode) -> set[str]:
-    return set(re.findall(r"^def (\w+)", cell.source, re.M)) if cell.cell_type == "code" else set()
-
-
-def carry_over(old: NotebookNode, new: NotebookNode) -> None:
-    """Into `new` go the answers, the cells that were added, and edits to cells that were not corrected."""
-    originals = stamp_of(old).get("cells", {})
-    places = {checksum(cell.source): cell for cell in new.cells}
-    exercises = [(functions_in(cell), cell) for cell in new.cells if "exercise" in tags(cell)]
-    added: list[NotebookNode] = []
-    for cell in old.cells:
-        original = originals.get(cell.get("id"))
-        own = not original and not ORIGINAL_ID.fullmatch(cell.get("id", ""))
-        blank = next((place for names, place in exercises if names & functions_in(cell)), None)
-        place = blank if "exercise" in tags(cell) and blank else places.get(original or checksum(cell.source))
-        if place is not None and not own:
-            if checksum(cell.source) != original and place.source != cell.source:
-                place.source = cell.source
-                place.update({"outputs": [], "execution_count": None} if place.cell_type == "code" else {})
-            at = next(n for n, other in enumerate(new.cells) if other is place)
-            after_answer = [mine for mine in added if blank and functions_in(mine) & functions_in(blank)]
-            new.cells[at : at + 1] = [
-                *(mine for mine in added if mine not in after_answer),
-                place,
-                *after_answer,
-            ]
-            added = []
-        elif own and cell.source.strip():
-            added.append(cell)
-    new.cells += added
-
-
-def bring_up_to_date(path: Path, edition: NotebookNode, earlier: Path | None = None) -> str:
-    """Returns what was done, if anything. Before the first copy, answers may stand in `earlier`."""
-    paths = versions(path)
-    copies = {number: opened(other) for number, other in paths.items()}
-    version, new = content(edition), copy.deepcopy(edition)
-    if any(stamp_of(notebook).get("of") == version for notebook in copies.values()):
-        return ""
-    new.metadata["copy"] = {"of": version, "cells": {cell.id: checksum(cell.source) for cell in new.cells}}
-    contents = {number: content(notebook) for number, notebook in copies.items() if notebook}
-    absorbed = {done for notebook in copies.values() for done in stamp_of(notebook).get("absorbed", [])}
-    fresh_work = [n for n in contents if not is_untouched(copies[n]) and contents[n] not in absorbed]
-    newest = max(fresh_work, key=lambda n: paths[n].stat().st_mtime_ns, default=max(contents, default=0))
-    donor = paths.get(newest, earlier)
-    if donor and (old := opened(donor)):
-        carry_over(old, new)
-        absorbed |= set() if is_untouched(old) else {content(old)}
-    if carried := content(new) != version:
-        new.cells.insert(0, new_markdown_cell(NOTE, id="cell-0"))
-    new.metadata["copy"].update(written=content(new), absorbed=sorted(absorbed))
-    latest = max(paths, default=0)
-    if is_replaceable(copies.get(latest), set(contents.values())):
-        target, done = paths[latest], "refreshed"
-    else:
-        target, done = path.with_stem(f"{path.stem}.v{latest + 1}") if latest else path, "written"
+def write(path: Path, notebook: NotebookNode) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_whole(target, file_bytes(new))
-    whence = f", with your work from {donor}, which is unchanged" if carried and donor != target else ""
-    return f"{done}: {target}{whence}"
+    write_whole(path, file_bytes(notebook))
+
+
+def start_afresh(path: Path, lecture: NotebookNode) -> str:
+    """A new copy, whatever the old one holds. Returns what was done."""
+    notebook, done = stamped(lecture), f"written: {path}"
+    put_numbered_copies_aside(path)
+    if path.exists() and path.read_bytes() != file_bytes(notebook):
+        done += f". The old file is {put_aside(path)}"
+    write(path, notebook)
+    return done
+
+
+def replace(path: Path, lecture: NotebookNode, untouched: bool, reason: str) -> str:
+    """Where there is nothing to merge against: a new copy, which says where the earlier work is."""
+    notebook, done = stamped(lecture), f"{'refreshed' if untouched else 'written'}: {path}"
+    put_numbered_copies_aside(path)
+    if path.exists() and not untouched:
+        put_aside(path)
+    # All of them, since a run that was cut short may have moved some.
+    if earlier := sorted(path.parent.glob(f"{EARLIER}/{glob.escape(path.stem)}.*.ipynb")):
+        notebook.cells.insert(0, notes.not_carried_over(reason, earlier))
+        done = f"new copy: {path}. Your earlier work is NOT in it, as {reason}. It is kept in:"
+        done += "".join(f"\n    {kept}" for kept in earlier)
+    write(path, notebook)
+    return done
+
+
+def correct(path: Path, mine: NotebookNode, handed: list[NotebookNode], lecture: NotebookNode) -> str:
+    from .merging import merge  # only now, as most runs have nothing to merge
+
+    notebook = stamped(lecture)
+    notebook.metadata = mine.metadata | {"copy": notebook.metadata["copy"]}
+    notebook.cells, changes = merge(handed, mine.cells, lecture.cells)
+    advice = "Your edits to this copy are still in it."
+    if waiting := sum(map(notes.is_correction, notebook.cells)):
+        advice += f' Notes headed "Correction" for you to read: {waiting}.'
+    earlier = put_aside(path)
+    if changes:
+        notebook.cells.insert(0, notes.what_changed(changes, advice, earlier))
+    write(path, notebook)
+    return f"corrected: {path}. {advice} The old file is {earlier}"
+
+
+def bring_up_to_date(path: Path, lecture: NotebookNode) -> str:
+    """Returns what was done, if anything."""
+    mine = opened(path)
+    if mine is None:
+        reason = "your copy was damaged" if path.exists() else "your copy was no longer here"
+        return replace(path, lecture, False, reason)
+    stamp, latest = mine.metadata.get("copy", {}), fingerprint(lecture.cells)
+    if "handed" in stamp and stamp.get("of") == latest:
+        return ""
+    untouched = fingerprint(mine.cells) in (stamp.get("of"), latest)
+    handed = handed_cells(stamp)
+    if handed is None:
+        return replace(path, lecture, untouched, "your copy does not record the lecture that it started from")
+    if untouched:
+        write(path, stamped(lecture))
+        return f"refreshed: {path}"
+    if mine.metadata.get("edition") != lecture.metadata.get("edition"):  # a merge could show the solutions
+        return replace(path, lecture, False, "your copy was of another edition")
+    return correct(path, mine, handed, lecture)

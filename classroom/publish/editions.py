@@ -4,11 +4,10 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from . import live
+from . import EditionError, live
 from .markers import split
-from .masters import EditionError, check_stored_run, read, tags
+from .masters import check_stored_run, read, tags
 
-EDITIONS = ("student", "live", "full")
 BLANKS = {
     "SOLUTION": 'raise NotImplementedError("not written yet: replace this line with your code")',
     "LIVE": 'raise NotImplementedError("not written yet: these steps are typed in class")',

@@ -19,8 +19,8 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from ..files import write_whole
+from . import EditionError
 from .editions import edition_of
-from .masters import EditionError
 
 MATHJAX = Path(jupyter_server_mathjax.__file__).parent / "static"
 TEMPLATES = jinja2.Environment(

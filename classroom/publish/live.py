@@ -6,12 +6,9 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
 from .masters import tags
+from .notes import folded
 
 BOLD_FIGURE = re.compile(r"\*\*[−+-]?\d[^*]*\*\*")
-
-
-def folded(summary: str, text: str) -> str:
-    return f"<details><summary>{summary}</summary>\n\n{text}\n\n</details>"
 
 
 def without_spoilers(source: str, follows_result: bool) -> str:

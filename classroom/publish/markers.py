@@ -3,7 +3,7 @@
 import difflib
 import re
 
-from .masters import EditionError
+from . import EditionError
 
 MARKERS = [f"### {edge} {kind}" for kind in ("SOLUTION", "LIVE") for edge in ("BEGIN", "END")]
 
