@@ -130,6 +130,18 @@ def test_no_blank_comes_back_under_two_answers_in_one_cell(path, lecture, save, 
     assert len(corrections(notebook)) == (correction != "elsewhere")
 
 
+def test_a_given_function_can_move_out_of_an_edited_cell(path, lecture):
+    given = "def given():\n    return 1"
+    lecture.cells.append(new_code_cell(f"A = 1\nB = 2\nC = 3\nD = 4\n{given}"))
+    bring_up_to_date(path, lecture)
+    with edit(path) as notebook:
+        notebook.cells[-1].source = notebook.cells[-1].source.replace("A = 1", "A = 9")
+    lecture.cells[-1].source = "A = 1\nB = 2\nC = 3\nD = 4"
+    lecture.cells.insert(2, new_code_cell(given))
+    bring_up_to_date(path, lecture)
+    assert given in code(load(path)) and code(load(path))[-1] == "A = 9\nB = 2\nC = 3\nD = 4"
+
+
 def test_a_new_exercise_arrives_ready_to_fill_in(path, lecture):
     answer(path)
     blank = cell_with(lecture, "def reinforce").source.replace("reinforce", "another")

@@ -71,12 +71,12 @@ def lines_with(word, notebook):
     }
 
 
-def blanks(notebook):
-    """The functions whose last definition is still a blank, and those where it is not."""
+def answered(notebook):
+    """For each function, whether its last definition is the student's."""
     last = {}
     for source in code(notebook):
         for definition in f"\n{source}".split("\ndef ")[1:]:
-            last[definition.partition("(")[0]] = BLANK in definition
+            last[definition.partition("(")[0]] = "'mine'" in definition
     return last
 
 
@@ -136,4 +136,4 @@ def test_no_correction_puts_a_blank_over_an_answer(way, save, corrections):
                 for step in fixes:
                     change(lecture.cells, *step, f"fixed_{next(numbers)} = 1")
             bring_up_to_date(path, lecture)
-            assert blanks(load(path)) == {"first": False, "second": False}
+            assert answered(load(path)) == {"first": True, "second": True}

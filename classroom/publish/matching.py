@@ -7,6 +7,8 @@ from nbdime.diffing.generic import compare_strings_approximate
 from nbdime.diffing.snakes import compute_snakes_multilevel
 from nbformat import NotebookNode as Cell
 
+FUNCTION = re.compile(r"^def (\w+).*(\n+[ \t)#].*)*", re.M)
+
 
 @dataclass
 class Matched:
@@ -16,8 +18,9 @@ class Matched:
     added_before: list[list[Cell]]  # the last entry is for the notebook's end
 
 
-def functions(source: str) -> set[str]:
-    return set(re.findall(r"^def (\w+)", source, re.M))
+def functions(source: str) -> dict[str, str]:
+    """Each function's text, by name. A student's cell may not parse, so this goes by the indentation."""
+    return {found[1]: found[0].rstrip() for found in FUNCTION.finditer(source)}
 
 
 def same_text(a: Cell, b: Cell) -> bool:
@@ -25,7 +28,7 @@ def same_text(a: Cell, b: Cell) -> bool:
 
 
 def same_function(a: Cell, b: Cell) -> bool:
-    return a.cell_type == b.cell_type and bool(functions(a.source) & functions(b.source))
+    return a.cell_type == b.cell_type and bool(functions(a.source).keys() & functions(b.source).keys())
 
 
 def similar_words(a: Cell, b: Cell) -> bool:

@@ -7,6 +7,7 @@ is not used: that writes conflict markers into code, and finds other conflicts w
 import ast
 import copy
 import uuid
+from dataclasses import dataclass
 
 from nbdime import apply_decisions, decide_merge
 from nbformat import NotebookNode as Cell
@@ -14,6 +15,12 @@ from nbformat import NotebookNode as Cell
 from . import notes
 from .masters import tags
 from .matching import functions, match, similar_words
+
+
+@dataclass
+class Typed:
+    cells: list[Cell]
+    functions: set[str]
 
 
 def is_python(source: str) -> bool:
@@ -39,14 +46,25 @@ def merge_lines(old: Cell, mine: Cell, new: Cell) -> str | None:
     return source
 
 
-def hides_an_answer(was: str, new: Cell, typed: list[Cell]) -> bool:
-    """Whether a correction brings in a blank that the student has already filled in somewhere else."""
-    if new.cell_type != "code" or "raise NotImplementedError" not in new.source:
+def what_was_typed(handed: list[Cell], cells: list[Cell]) -> Typed:
+    """The code cells, and the functions, that are not as they were handed."""
+    given_cells = {old.source for old in handed}
+    given_functions = {text for old in handed for text in functions(old.source).values()}
+    own = [cell for cell in cells if cell.cell_type == "code" and cell.source not in given_cells]
+    names = {
+        name for cell in own for name, text in functions(cell.source).items() if text not in given_functions
+    }
+    return Typed(own, names)
+
+
+def hides_an_answer(was: str, new: Cell, typed: Typed) -> bool:
+    """Whether a correction brings in something that the student has already written somewhere else."""
+    if new.cell_type != "code":
         return False
-    if functions(new.source):
-        brought_in = functions(new.source) - functions(was)
-        return any(brought_in & functions(cell.source) for cell in typed)
-    return not was and any(similar_words(new, cell) for cell in typed)
+    if names := set(functions(new.source)):
+        return bool(names.difference(functions(was)) & typed.functions)
+    is_new_blank = not was and "raise NotImplementedError" in new.source
+    return is_new_blank and any(similar_words(new, cell) for cell in typed.cells)
 
 
 def merge_cell(old: Cell, mine: Cell, new: Cell, behind: bool) -> Cell | None:
@@ -70,7 +88,7 @@ def merge_cell(old: Cell, mine: Cell, new: Cell, behind: bool) -> Cell | None:
 
 
 def in_place_of(
-    old: Cell, mine: Cell | None, new: Cell | None, shown: Cell | None, typed: list[Cell]
+    old: Cell, mine: Cell | None, new: Cell | None, shown: Cell | None, typed: Typed
 ) -> list[Cell]:
     """What stands where `old` stood. An earlier correction of it may still be `shown`."""
     was = shown.metadata.was if shown else old.source
@@ -117,8 +135,7 @@ def merge(
         handed, cells, added_last=True
     )  # so that a correction stands above what replaced its cell
     lecturer = match(handed, corrected, added_last=False)
-    given = {old.source for old in handed}
-    typed = [cell for cell in cells if cell.cell_type == "code" and cell.source not in given]
+    typed = what_was_typed(handed, cells)
 
     merged, changes = [], []
     for place in range(len(handed) + 1):
