@@ -4,28 +4,43 @@ import importlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from classroom.marking.answer_key import students_file
+from classroom.marking.answer_key import students_check, students_file
 
 from . import exercises
 
 ROOT = Path(__file__).parent.parent
-SOURCES = [
-    "classroom/marking/*.py",
-    "lectures/callers.py",
-    "lectures/checks.py",
-    "lectures/exercises/__init__.py",
-    "lectures/exercises/cup.py",
-    "throw_sim/exercise/*.py",
-]
-NO_HIDDEN_CASES = b'"""Class grading adds cases here."""\n\nBATCHES: list = []\nLOOPS: list = []\n'
+# Named one by one, so that a new file reaches students only when somebody means it to.
+AS_THEY_ARE = {
+    "classroom/marking": ["attempt", "exercise", "keyed", "quiet", "report", "stored", "terms"],
+    "lectures": ["callers", "checks"],
+    "lectures/exercises": ["__init__", "cup"],
+    "throw_sim/exercise": [
+        "__init__",
+        "landing",
+        "lending",
+        "replay",
+        "sampling",
+        "schedules",
+        "shapes",
+        "updates",
+    ],
+}
+EMPTIED = {
+    "classroom/marking/__init__.py": b'"""Checks an answer against stored numbers."""\n',
+    "throw_sim/exercise/hidden.py": b'"""Class grading adds cases here."""\n\nLOOPS: list = []\n',
+}
 
 
 def files(lectures: Sequence[int]) -> dict[str, bytes]:
     """By their paths in the zip."""
-    paths = [path for pattern in SOURCES for path in ROOT.glob(pattern)]
-    found = {path.relative_to(ROOT).as_posix(): path.read_bytes() for path in paths}
+    from throw_sim.exercise.gradient import GRADIENT  # which compiles the simulator, so only when needed
+
+    paths = [f"{folder}/{module}.py" for folder, modules in AS_THEY_ARE.items() for module in modules]
+    found = {path: (ROOT / path).read_bytes() for path in paths} | EMPTIED
+    found["throw_sim/exercise/gradient.py"] = students_check("GRADIENT", GRADIENT).encode()
     for name in exercises.names():
+        path = f"lectures/exercises/{name}.py"
         exercise = importlib.import_module(f"lectures.exercises.{name}").EXERCISE
-        if (path := f"lectures/exercises/{name}.py") not in found and exercise.lecture in lectures:
+        if path not in found and exercise.lecture in lectures:
             found[path] = students_file(exercise).encode()
-    return found | {"throw_sim/exercise/hidden.py": NO_HIDDEN_CASES}
+    return found

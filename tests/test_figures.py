@@ -60,6 +60,13 @@ def test_a_panel_is_the_median():
     assert set(plt.gcf().axes[0].lines[0].get_ydata()) == {3}
 
 
+def test_each_panel_draws_its_own_medians_at_each_x():
+    panels = {"left": {"runs": [SCORES, 2 * SCORES]}, "right": {"runs": [-SCORES, SCORES + 1]}}
+    kit.plot_panels([0, 5], panels, "x")
+    drawn = {ax.get_title(): ax.lines[0].get_xydata().tolist() for ax in plt.gcf().axes}
+    assert drawn == {"left": [[0, 3], [5, 6]], "right": [[0, -3], [5, 4]]}
+
+
 def test_lines_can_be_told_apart_without_their_colours():
     kit.plot_against([1, 2], dict.fromkeys(["baseline", "critic", "PPO", "a", "b"], [SCORES, SCORES]), "x")
     assert len({line.get_marker() for line in plt.gca().lines}) == 5

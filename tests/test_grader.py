@@ -11,10 +11,15 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from classroom.marking import Mistake
+from classroom.marking.attempt import Unavailable
 from throw_sim import grade, rl
 from throw_sim.exercise import gradient, landing
 
 from .handins import CORRECT, DRAW, LOOP_START, edited, in_loop
+
+CALL = "* policy_gradient(thetas, rewards, mu, sigma)"
+STEP = f"mu + lr * decay**k {CALL}"
 
 
 @pytest.fixture
@@ -38,7 +43,7 @@ def test_the_formula_is_autograd_of_the_gaussian(n, d, sigma):
     mu = torch.tensor(batch.mu, requires_grad=True)
     log_probs = torch.distributions.Normal(mu, sigma).log_prob(torch.tensor(batch.thetas)).sum(1)
     (torch.tensor(batch.rewards - batch.rewards.mean()) * log_probs).mean().backward()
-    np.testing.assert_allclose(gradient.estimate(**vars(batch)), mu.grad, atol=1e-10)
+    np.testing.assert_allclose(gradient.model(**vars(batch)), mu.grad, atol=1e-10)
 
 
 @pytest.mark.parametrize(
@@ -74,8 +79,8 @@ def test_right_answers_pass(answers, changes, capsys):
 
 MISTAKES = [
     ("fpf", "sign flipped", "return terms", "return -terms"),
-    ("fpf", "no baseline", " - rewards.mean()", ""),
-    ("fpf", "wrong baseline", "rewards.mean()", "np.median(rewards)"),
+    ("fpp", "no baseline", " - rewards.mean()", ""),
+    ("fpp", "wrong baseline", "rewards.mean()", "np.median(rewards)"),
     ("fpf", "σ for σ²", "sigma**2", "sigma"),
     ("fpf", "wrong factor of σ", "/ sigma**2", "* sigma**2"),
     ("fpp", "σ is fixed", "sigma**2", "0.09"),
@@ -86,8 +91,8 @@ MISTAKES = [
         "rewards - rewards.mean()",
         "(rewards - rewards.mean()) / (rewards.std() + 1e-6)",
     ),
-    ("fpf", "N − 1 for N", "terms.mean(axis=0)", "terms.sum(axis=0) / (len(terms) - 1)"),
-    ("fpf", "wrong divisor", "terms.mean(axis=0)", "terms.sum(axis=0) / len(mu)"),
+    ("fpp", "N − 1 for N", "terms.mean(axis=0)", "terms.sum(axis=0) / (len(terms) - 1)"),
+    ("fpp", "wrong divisor", "terms.mean(axis=0)", "terms.sum(axis=0) / len(mu)"),
     ("fpf", "wrong axis or broadcasting", "axis=0", "axis=1"),
     ("fpf", "wrong axis or broadcasting", "axis=0", ""),
     ("fpf", "wrong axis or broadcasting", "weights[:, None]", "weights"),
@@ -100,13 +105,14 @@ MISTAKES = [
     ("fpp", "only for three parameters", "terms.mean(axis=0)", "terms.mean(axis=0).reshape(3)"),
     ("fpp", "fails on a batch of one", "terms.mean(axis=0)", "terms.squeeze().mean(axis=0)"),
     ("fpf", "not written yet", "return terms.mean(axis=0)", "raise NotImplementedError"),
-    ("fpf", "wrong value", "terms.mean(axis=0)", "terms.mean(axis=0) * 1.0001"),
+    ("fpp", "slightly off", "terms.mean(axis=0)", "terms.mean(axis=0) * 1.0001"),
+    ("fpp", "slightly off", "sigma**2", "(sigma**2 + 1e-6)"),
     (
         "fpf",
         "uses the check's code",
         "    weights = ",
-        "    from throw_sim.exercise.gradient import estimate\n"
-        "    return estimate(thetas, rewards, mu, sigma)\n    weights = ",
+        "    from throw_sim.exercise.gradient import model\n"
+        "    return model(thetas, rewards, mu, sigma)\n    weights = ",
     ),
     ("pff", "stops after the first update", "    return mu\n", "        return mu\n"),
     ("pff", "uniform for normal", DRAW, "mu + sigma * rng.random((batch, 3))"),
@@ -115,8 +121,8 @@ MISTAKES = [
     ("fpf", "wrong value", "terms.mean(axis=0)", "terms.mean(axis=0) * np.nan"),
     ("fpf", "wrong kind of result", "terms.mean(axis=0)", "'done'"),
     ("pff", "not written yet", "    return mu\n", ""),
-    ("pff", "decay missing", " * decay**k", ""),
-    ("pff", "decay applied too early", "decay**k", "decay**(k + 1)"),
+    ("pfp", "decay missing", " * decay**k", ""),
+    ("pfp", "decay applied too early", "decay**k", "decay**(k + 1)"),
     ("pff", "decay compounded", "mu = mu + lr * decay**k", "lr *= decay**k; mu = mu + lr"),
     ("pff", "sign flipped", "mu = mu +", "mu = mu -"),
     ("pff", "μ never moves", "mu = mu +", "new_mu = mu +"),
@@ -126,13 +132,18 @@ MISTAKES = [
     ("pff", "samples not drawn around the current μ", "normal(mu,", "normal(theta0,"),
     ("pff", "samples not drawn around the current μ", "normal(mu,", "normal(0,"),
     ("pff", "σ² for σ when sampling", "normal(mu, sigma,", "normal(mu, sigma**2,"),
-    ("pff", "σ for σ² when sampling", DRAW, "rng.multivariate_normal(mu, sigma * np.eye(3), batch)"),
+    ("pfp", "σ for σ² when sampling", DRAW, "rng.multivariate_normal(mu, sigma * np.eye(3), batch)"),
     ("pff", "wrong spread", "normal(mu, sigma,", "normal(mu, 1,"),
     ("pff", "noise shared between parameters", DRAW, "mu + sigma * rng.normal(size=(batch, 1))"),
     ("pfp", "samples not Gaussian", DRAW, "mu + sigma * 3**0.5 * rng.uniform(-1, 1, (batch, 3))"),
-    ("pff", "the same noise in every batch", "rng.normal", "np.random.default_rng(0).normal"),
+    (
+        "pfp",
+        "the same noise in every batch",
+        DRAW,
+        "mu + sigma * (noise := noise if k else rng.normal(size=(batch, 3)))",
+    ),
     ("pff", "over budget", "    return mu\n", "    rl.rollout(mu)\n    return mu\n"),
-    ("pff", "too few rollouts", "range(iters)", "range(1, iters)"),
+    ("pfp", "too few rollouts", "range(iters)", "range(1, iters)"),
     ("pff", "over budget", "range(iters)", "range(10**9)"),
     ("pff", "calls sys.exit", LOOP_START, "raise SystemExit(0)"),
     ("ppf", "global random state", "rng.normal", "np.random.normal"),
@@ -146,6 +157,8 @@ MISTAKES = [
         "return reinforce",
         "return np.array([1.89, 1.61, -0.88])  #",
     ),
+    ("ppf", "wrong kind of result", "return reinforce", "return 0  #"),
+    ("ppf", "misses the cup", "return reinforce", "return -reinforce"),
     ("ppf", "μ does not follow from the rollouts", "np.zeros(3), 0.3", "np.array([1.89, 1.61, -0.88]), 0.3"),
 ]
 
@@ -176,15 +189,93 @@ def test_an_exception_shows_the_students_line(answers):
     assert "Singular matrix (in reinforce, line 12: `np.linalg.inv(np.zeros((2, 2)))`)" in report.feedback
 
 
-def test_another_optimiser_that_lands_fails(answers):
+def test_another_optimiser_that_lands_earns_the_landing_but_not_the_updates(answers):
     functions = answers(
         edited(
-            "mu + lr * decay**k * policy_gradient(thetas, rewards, mu, sigma)",
+            STEP,
             "thetas[rewards.argsort()[-3:]].mean(0)",
         )
     )
     assert all(rl.throw(functions[2](seed)).in_cup for seed in (3, 17, 101))
-    assert verdicts(grade(*functions)) == "pff"
+    assert verdicts(grade(*functions)) == "pfp"
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        ("    return mu\n", "    return np.array([1.89, 1.61, -0.88]) + 1e-3 * mu\n"),
+        (STEP, "mu + 0.2 * (np.array([1.89, 1.61, -0.88]) - mu) + 0.01 * rewards.mean()"),
+        (LOOP_START, "mu = np.array([1.5, 1.3, -0.7])"),
+    ],
+)
+def test_a_remembered_throw_lands_but_earns_no_landing(answers, changes):
+    functions = answers(edited(*changes))
+    assert all(rl.throw(functions[2](seed)).in_cup for seed in (3, 17, 101))
+    assert "landing: μ does not follow from the rollouts" in grade(*functions).feedback
+
+
+GRADIENTS = {
+    "right": "return terms.mean(axis=0)",
+    "blank": "raise NotImplementedError",
+    "zero": "return 0 * mu",
+    "wrong": "return -terms.sum(axis=0)",
+    "spoils its inputs": "mu += 1; thetas *= 0; return mu",
+    "throws": "return terms.mean(axis=0) * rl.rollout(np.zeros(3))",
+}
+
+
+def inline(weights="rewards - rewards.mean()"):
+    return CALL, f"* (({weights}) @ (thetas - mu) / sigma**2 / batch)"
+
+
+@pytest.mark.parametrize("state", GRADIENTS)
+@pytest.mark.parametrize(
+    ("loop", "verdict"),
+    [
+        ((), "p"),
+        ((CALL, "* policy_gradient(sigma=sigma, mu=mu, rewards=rewards, thetas=thetas)"), "p"),
+        ((CALL, "* -policy_gradient((thetas - mu) / sigma, -rewards, 0 * mu, 1) / sigma"), "p"),
+        (inline(), "p"),
+        (inline("rewards"), "f"),
+        ((*inline(), "normal(mu,", "normal(theta0,"), "f"),
+        ((*inline(), "normal(mu, sigma,", "normal(mu, sigma * decay**k,"), "f"),
+        ((*inline(), "decay**k", "decay**min(k, 11)"), "f"),
+        ((CALL, "* policy_gradient(thetas, rewards, mu, sigma**2)"), "f"),
+        (("decay**k", "decay**(k + 1)"), "f"),
+    ],
+)
+def test_the_loops_point_does_not_depend_on_the_gradient(answers, loop, verdict, state):
+    source = edited(*loop)
+    report = grade(*answers(source.replace(GRADIENTS["right"], GRADIENTS[state])))
+    assert verdicts(report)[1] == verdict
+
+
+def test_a_formula_written_into_the_loop_is_held_to_a_right_policy_gradient(answers):
+    def marks(*changes):
+        return verdicts(grade(*answers(edited(*changes))))
+
+    assert marks(*inline()) == "ppp"
+    assert marks(*inline(), GRADIENTS["right"], GRADIENTS["blank"]) == "fpp"
+    assert marks(*inline("rewards - np.median(rewards)")) == "pfp"
+
+
+def test_a_right_loop_earns_its_point_when_the_gradient_is_not_defined(answers):
+    def absent(*arguments, **options):
+        raise Unavailable(Mistake("not defined", "The name 'policy_gradient' is not defined."))
+
+    _, reinforce, train = answers(CORRECT)
+    del reinforce.__globals__["policy_gradient"]
+    assert verdicts(grade(absent, reinforce, train)) == "fpf"
+    assert "policy_gradient" not in reinforce.__globals__
+
+
+def test_a_right_loop_is_marked_without_calling_the_gradient_which_may_never_end(answers):
+    functions = dict(
+        zip(grade.functions, answers(edited(GRADIENTS["right"], "calls.append(1)")), strict=True)
+    )
+    calls = functions["reinforce"].__globals__["calls"] = []
+    updates = grade.checks[1]
+    assert updates.judge(updates.collect(functions)) == [] and calls == []
 
 
 def test_a_wrong_gradient_that_cannot_be_swapped_still_leaves_the_loop_its_point(answers):
@@ -217,6 +308,7 @@ def test_a_cup_out_of_reach_costs_correct_work_nothing(answers, monkeypatch):
     monkeypatch.setattr(landing, "simulate", lambda theta: replace(simulate(theta), in_cup=False))
     report = grade(*answers(CORRECT))
     assert report.score == 3 and "the model answer cannot land" in report.feedback
+    assert verdicts(grade(*answers(edited("return terms", "return -terms")))) == "fpf"
 
 
 def test_a_message_stays_text_in_the_report(answers):

@@ -331,6 +331,14 @@ def test_a_guess_must_be_one_of_the_names(junk, capsys):
     assert capsys.readouterr().out.count("is not one of the names") == 4
 
 
+def test_printing_the_puzzles_constants_pairs_no_letter_with_a_name():
+    printed = [repr(value) for name, value in vars(planted).items() if name.isupper() and name != "NAMES"]
+    assert printed and not [name for name in planted.NAMES if name in "".join(printed)]
+    assert [
+        name for name, letter in zip(planted.NAMES, "ABCD", strict=True) if planted.has_bug(letter, name)
+    ] == []
+
+
 def test_a_wrong_or_missing_guess_gives_nothing_away(capsys):
     planted.reveal(A="sign")
     said = capsys.readouterr().out

@@ -1,7 +1,6 @@
 """One engine for every exercise, in the notebook and in class grading alike."""
 
-from .attempt import model_answer
-from .cases import Cases, Slip
+from .cases import Cases, Slip, model_answer
 from .exercise import Check, Exercise
 from .report import Mistake, Report
 

@@ -1,50 +1,44 @@
-"""The students' form of an exercise file: its cases and its key as numbers, with no model answer."""
+"""Write a check as numbers, for `stored.py` to read. Students do not get this file."""
 
-import importlib
+import dataclasses
 import json
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from .cases import Cases
 from .exercise import Check, Exercise
-from .report import Mistake
+from .keyed import Keyed
 
-KEPT = ["function", "cases", "points", "name", "tolerance", "keeps_inputs"]
-STUDENTS_FILE = '''"""The numbers that this exercise is checked against."""
+STUDENTS_FILE = '''"""The numbers that an answer is checked against."""
 
-from classroom.marking.answer_key import from_json
+from classroom.marking import stored
 
-EXERCISE = from_json({!r})
+{name} = stored.{reader}({text!r})
 '''
 
 
 def students_file(exercise: Exercise) -> str:
-    checks = []
-    for check in exercise.checks:
-        if type(check) is not Cases:
-            raise TypeError(f"{exercise.name}: only a `Cases` check can be given to students as numbers")
-        key = [
-            ([(mistake.name, mistake.advice) for mistake in slips], results) for slips, results in check.key
-        ]
-        caller = check.caller.__module__, check.caller.__name__
-        checks.append({name: getattr(check, name) for name in KEPT} | {"key": key, "caller": caller})
-    return STUDENTS_FILE.format(json.dumps(vars(exercise) | {"checks": checks}, default=array_to_json))
+    fields = vars(exercise) | {"checks": [numbers_of(check) for check in exercise.checks]}
+    return STUDENTS_FILE.format(name="EXERCISE", reader="exercise", text=json.dumps(fields, default=encoded))
 
 
-def array_to_json(array: np.ndarray) -> dict[str, Any]:
-    return {"array": array.tolist()}
-
-
-def from_json(text: str) -> Exercise:
-    fields = json.loads(
-        text, object_hook=lambda found: np.array(found["array"]) if [*found] == ["array"] else found
+def students_check(name: str, check: Check) -> str:
+    """A file that defines one check, for an exercise whose other checks are code."""
+    return STUDENTS_FILE.format(
+        name=name, reader="check", text=json.dumps(numbers_of(check), default=encoded)
     )
-    checks: Sequence[Check] = [check_from(**check) for check in fields.pop("checks")]
-    return Exercise(checks=checks, **fields)
 
 
-def check_from(key: list, caller: tuple[str, str], **fields: Any) -> Cases:
-    given_key = [([Mistake(*mistake) for mistake in slips], results) for slips, results in key]
-    return Cases(given_key=given_key, caller=getattr(importlib.import_module(caller[0]), caller[1]), **fields)
+def numbers_of(check: Check) -> dict[str, Any]:
+    if not isinstance(check, Cases):
+        raise TypeError(f"{check.name}: only a `Cases` check can be given to students as numbers")
+    fields = {field.name: getattr(check, field.name) for field in dataclasses.fields(Keyed)}
+    slips = [([(slip.name, slip.advice) for slip in slips], results) for slips, results in check.key]
+    return fields | {"right": check.expected, "slipped": slips}
+
+
+def encoded(value: Any) -> dict[str, Any]:
+    if isinstance(value, np.ndarray):
+        return {"array": value.tolist()}
+    return {"import": [value.__module__, value.__name__]}

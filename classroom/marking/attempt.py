@@ -1,7 +1,6 @@
 """Call a student's function, and turn whatever happens into plain data."""
 
 import contextlib
-import functools
 import os
 import sysconfig
 import textwrap
@@ -26,18 +25,6 @@ before_each_call: list[Callable[[], None]] = []  # class grading restarts its st
 
 class Unavailable(Exception):
     """Stops a call for a reason that is already worded as a `Mistake`."""
-
-
-def model_answer(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Marks a function that the checks may call, and a student's answer may not."""
-
-    @functools.wraps(function)
-    def guarded(*arguments: Any, **options: Any) -> Any:
-        if attempting.get():
-            raise Unavailable(Mistake("uses the check's code", "The check needs to run your own working."))
-        return function(*arguments, **options)
-
-    return guarded
 
 
 def as_numbers(result: Any) -> np.ndarray:

@@ -63,9 +63,8 @@ class Exercise:
                 mistakes = [found] if isinstance(found, Mistake) else check.judge(found)
             except (LookupError, TypeError, ValueError, AttributeError):  # it came from another process
                 mistakes = [NO_RESULT]
-            verdicts.append(
-                Verdict(check.name, check.points, tuple(point_back(m, verdicts) for m in mistakes))
-            )
+            distinct = dict.fromkeys(point_back(mistake, verdicts) for mistake in mistakes)
+            verdicts.append(Verdict(check.name, check.points, tuple(distinct)))
         return Report(tuple(verdicts))
 
     def for_lecturer(self) -> "Exercise":
@@ -77,6 +76,9 @@ class Exercise:
 
 def point_back(mistake: Mistake, earlier: list[Verdict]) -> Mistake:
     """Blame an earlier check for a mistake that it already names, or that follows from it."""
+    if any(check.name == mistake.paid_by and not check.passed for check in earlier):
+        advice = "The same slip shows here, and costs no second point."
+        return Mistake(f"see the {mistake.paid_by} check", advice, echo=True, costs=False)
     causes = [(check, cause) for check in earlier for cause in check.mistakes if not cause.echo]
     same = [(check, cause) for check, cause in causes if str(cause) == str(mistake)]
     for check, cause in same or (causes if mistake.symptom else []):

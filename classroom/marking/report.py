@@ -9,6 +9,7 @@ class Mistake:
     name: str  # the same for everyone who makes it, so that a class can be tallied
     advice: str
     symptom: bool = False  # an earlier mistake would cause this too
+    paid_by: str = ""  # if the check of this name failed, the same slip has cost its point already
     echo: bool = False  # it only points back to an earlier check
     costs: bool = True  # or else it is a remark, and the check passes
 

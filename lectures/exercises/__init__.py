@@ -1,4 +1,4 @@
-"""One file per exercise, each with an `EXERCISE`. docs/grading.md shows how to add one."""
+"""One file per exercise, each with an `EXERCISE`. docs/exercises.md shows how to add one."""
 
 import pkgutil
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from classroom.marking import Cases, Exercise, Slip, model_answer
 
-from ..callers import call
+from ..callers import TORCH_ERRORS, call
 
 
 @model_answer
@@ -26,6 +26,7 @@ CASES = [
     case([10, 20, 60], [[1, 0], [-2, 1], [3, 4]]),
     case([5, 90], [[0.5, -1], [2, 2]]),
     case([-3, 8], [[1, -1, 2, 0.5], [0, 3, 1, -1]]),
+    case([12, 40, 25], [[0.5, -0.2, 0.1], [0, 0, 0], [-0.3, 0.1, 0.4]]),  # a sure policy has a score of 0
 ]
 HIDDEN = [case([7, 31, 2, 18], [[2, 1, 0], [-1, 1, 3], [0.5, 0, 1], [4, -2, 1]])]
 NOT_NORMALISED = "weights not normalised", "If all returns were equal, b should be that return."
@@ -40,5 +41,5 @@ SLIPS = [
     Slip(*NOT_NORMALISED, divisor="count"),
     Slip(*NOT_NORMALISED, divisor="none"),
 ]
-CHECK = Cases("best_baseline", CASES, model, SLIPS, HIDDEN, caller=call)
+CHECK = Cases("best_baseline", CASES, model, SLIPS, HIDDEN, caller=call, errors=TORCH_ERRORS)
 EXERCISE = Exercise("best_baseline", lecture=3, functions=["best_baseline"], checks=[CHECK])

@@ -4,7 +4,7 @@ import numpy as np
 
 from classroom.marking import Cases, Exercise, Slip, model_answer
 
-from ..callers import call
+from ..callers import TORCH_ERRORS, call
 
 
 @model_answer
@@ -42,5 +42,5 @@ SLIPS = [
         "not summed", "A step has one log-probability, however many numbers its action holds.", over="nothing"
     ),
 ]
-CHECK = Cases("gaussian_log_prob", CASES, model, SLIPS, HIDDEN, caller=call)
+CHECK = Cases("gaussian_log_prob", CASES, model, SLIPS, HIDDEN, caller=call, errors=TORCH_ERRORS)
 EXERCISE = Exercise("gaussian_log_prob", lecture=7, functions=["gaussian_log_prob"], checks=[CHECK])

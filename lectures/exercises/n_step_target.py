@@ -20,7 +20,11 @@ def cases(rewards: list, next_values: list, reaches: list[int], gamma: float) ->
     return [episode | {"terminated": fell, "n": n, "gamma": gamma} for n in reaches for fell in [False, True]]
 
 
-CASES = cases([1.0, 2.0, 4.0], [30.0, 50.0, 70.0], [2, 1, 3, 5], gamma=0.9)
+CASES = [
+    *cases([2.0], [30.0], [1, 2], gamma=0.9),
+    *cases([1.0, 2.0, 4.0], [30.0, 50.0, 70.0], [1, 2, 3, 4, 5], gamma=0.9),
+    *cases([0.0, -1.0, 0.0, 1.0], [0.5, -0.25, 0.75, 0.5], [2, 3, 9], gamma=1.0),
+]
 HIDDEN = cases([3.0, 1.0, 5.0, 2.0], [20.0, 45.0, 10.0, 60.0], [3, 4, 6], gamma=0.8)
 SLIPS = [
     Slip("bootstraps through a termination", "After a fall there is no future to estimate.", ending="never"),

@@ -1,5 +1,6 @@
-"""For lecture 08: four planted bugs. Reading this file spoils the puzzle."""
+"""For lecture 08: four planted bugs."""
 
+import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -10,7 +11,8 @@ from torch import Tensor
 from .style import GRAY, looks_for
 
 NAMES = ["sign", "(N, 1)", "recomputed", "truncation"]  # in the lecture's order
-BUGS = {"A": "recomputed", "B": "truncation", "C": "sign", "D": "(N, 1)"}
+# A digest of each letter with its bug's name, so that a look at this file does not spoil the puzzle.
+SEALS = {"A": "cf5312d2", "B": "56d8266a", "C": "3dcbf78c", "D": "2bdcb0ee"}
 
 
 class Suspect(NamedTuple):
@@ -20,7 +22,11 @@ class Suspect(NamedTuple):
     loss_of: Callable
 
 
-def with_bug(bug: str, sound: Suspect) -> Suspect:
+def has_bug(letter: str, name: str) -> bool:
+    return hashlib.sha256(f"{letter} {name}".encode()).hexdigest().startswith(SEALS[letter])
+
+
+def with_bug(letter: str, sound: Suspect) -> Suspect:
     """Changes what the sound functions are given, so that they act as they would with the bug in them."""
 
     def advantages_of(
@@ -32,7 +38,7 @@ def with_bug(bug: str, sound: Suspect) -> Suspect:
         gamma: float,
         lam: float,
     ) -> Tensor:
-        if bug == "truncation":
+        if has_bug(letter, "truncation"):
             terminated = terminated | truncated
         return sound.advantages_of(rewards, V, next_V, terminated, truncated, gamma, lam)
 
@@ -46,11 +52,11 @@ def with_bug(bug: str, sound: Suspect) -> Suspect:
         clip: float,
         beta: float,
     ) -> Tensor:
-        if bug == "sign":
+        if has_bug(letter, "sign"):
             A = -A
-        if bug == "recomputed":
+        if has_bug(letter, "recomputed"):
             old_log_probs = log_probs
-        if bug == "(N, 1)":  # a value that is pulled to every target is pulled to their mean
+        if has_bug(letter, "(N, 1)"):  # a value that is pulled to every target is pulled to their mean
             targets = targets.mean().expand_as(targets)
         return sound.loss_of(log_probs, old_log_probs, A, values, targets, entropies, clip, beta)
 
@@ -60,7 +66,7 @@ def with_bug(bug: str, sound: Suspect) -> Suspect:
 def suspects(estimate_advantages: Callable, ppo_loss: Callable) -> dict[str, Suspect]:
     """The student's two functions as they are, and then with the effect of each bug."""
     sound = Suspect(estimate_advantages, ppo_loss)
-    return {"yours": sound} | {letter: with_bug(bug, sound) for letter, bug in BUGS.items()}
+    return {"yours": sound} | {letter: with_bug(letter, sound) for letter in SEALS}
 
 
 def plot_diagnostics(logs: Mapping[str, Sequence[Mapping[str, float]]]) -> None:
@@ -96,14 +102,15 @@ def plain(name: object) -> str:
     return "".join(str(name).split()).lower()
 
 
-def verdict(guess: object, bug: str) -> str:
+def verdict(letter: str, guess: object) -> str:
     if not plain(guess):
         return "no guess yet."
-    if plain(guess) not in map(plain, NAMES):
+    name = {plain(name): name for name in NAMES}.get(plain(guess))
+    if name is None:
         return f"{guess!r} is not one of the names. Choose from {', '.join(map(repr, NAMES))}."
-    if plain(guess) != plain(bug):
+    if not has_bug(letter, name):
         return f"not {guess!r}. Look at its row and its probes again, and have another try."
-    return f"yes, {bug!r}."
+    return f"yes, {name!r}."
 
 
 def reveal(A: str = "", B: str = "", C: str = "", D: str = "") -> None:
@@ -113,4 +120,4 @@ def reveal(A: str = "", B: str = "", C: str = "", D: str = "") -> None:
         print(f"Fill in your guesses first, from {', '.join(map(repr, NAMES))}.")
         return
     for letter, guess in guesses.items():
-        print(f"{letter}: {verdict(guess, BUGS[letter])}")
+        print(f"{letter}: {verdict(letter, guess)}")

@@ -1,6 +1,6 @@
 """The cup exercise: a point each for the gradient, the updates and the landing."""
 
-from classroom.marking import Exercise
+from classroom.marking.exercise import Exercise
 
 from .gradient import GRADIENT
 from .landing import Landing

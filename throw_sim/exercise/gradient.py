@@ -1,14 +1,14 @@
-"""Check 1: `policy_gradient` on fixed batches."""
+"""Check 1: `policy_gradient` on fixed batches. Students get this file as numbers only."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from classroom.marking import Cases, Mistake, Slip, model_answer
-from classroom.marking.attempt import Attempt, problem_in
+from classroom.marking import Cases, Slip, model_answer
 
 from . import hidden
+from .shapes import shape_mistakes
 
 
 def make_batch(n: int, d: int, sigma: float) -> dict[str, Any]:
@@ -19,7 +19,7 @@ def make_batch(n: int, d: int, sigma: float) -> dict[str, Any]:
 
 
 @model_answer
-def estimate(
+def model(
     thetas: np.ndarray,
     rewards: np.ndarray,
     mu: np.ndarray,
@@ -86,48 +86,16 @@ SLIPS = [
         for count in [lambda n, d: d, lambda n, d: n * d, lambda n, d: n * n, lambda n, d: 10]
     ),
 ]
-AXIS = "wrong axis or broadcasting"
-SHAPES = (
-    "thetas is (N, d) and rewards is (N,): each row takes one weight, and the average runs over the rows."
-)
-
-
-class Gradient(Cases):
-    """Also names the mistakes that show in which shapes of batch go wrong."""
-
-    def diagnose(self, wrong: list[int], answers: list[Attempt]) -> list[Mistake]:
-        sizes, problem = [case["thetas"].shape for case in self.cases], problem_in(answers)
-        seen = str(problem) if problem else self.example(wrong[0], answers)
-        if all(sizes[case][0] == 1 for case in wrong):
-            return [Mistake("fails on a batch of one", f"With N = 1 there is still an estimate. {seen}")]
-        if all(sizes[case][1] != 3 for case in wrong):
-            return [Mistake("only for three parameters", f"Take d from the arrays' shapes. {seen}")]
-        if problem:
-            square_runs = any(
-                "value" in answer and n == d for (n, d), answer in zip(sizes, answers, strict=True)
-            )
-            clash = any(
-                word in problem.advice for word in ["broadcast", "not aligned", "mismatch in its core"]
-            )
-            fails_on_oblong = "problem" in answers[0] and square_runs
-            return [Mistake(AXIS, f"{SHAPES} It {problem}")] if clash or fails_on_oblong else [problem]
-        for case in wrong:
-            if (shape := np.shape(answers[case]["value"])) != sizes[case][1:]:
-                return [
-                    Mistake(AXIS, f"{SHAPES} For thetas of shape {sizes[case]} you return shape {shape}.")
-                ]
-        return super().diagnose(wrong, answers)
-
-
 SIZES = [(4, 3, 0.5), (10, 3, 0.3), (3, 3, 0.7), (3, 2, 2.0), (6, 5, 0.2), (1, 3, 0.4)]
-GRADIENT = Gradient(
+GRADIENT = Cases(
     "policy_gradient",
     name="gradient",
     cases=[make_batch(*size) for size in SIZES],
     hidden=[make_batch(*size) for size in hidden.BATCHES],
-    model=estimate,
+    model=model,
     slips=SLIPS,
     slips_at_once=3,
     tolerance=1e-6,
     keeps_inputs=True,
+    diagnosis=shape_mistakes,
 )

@@ -1,19 +1,23 @@
-"""Check 3: `train` learns its way into the cup, within budget and repeatably."""
+"""Check 3: `train` learns its way into the cup, within budget and repeatably.
+
+How it learns is for the other two checks to mark. That it learns shows when it is told nothing.
+"""
 
 import contextlib
-import operator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from classroom.marking import Mistake
 from classroom.marking.attempt import Attempt, problem_in
 from classroom.marking.exercise import Functions
+from classroom.marking.quiet import swapped
+from classroom.marking.report import Mistake
 
+from .. import physics, rl
 from ..flight import simulate
-from .lending import as_arrays, in_order, replaced
-from .replay import GIVEN, Replay, Settings, recorded
+from .lending import as_arrays
+from .replay import GIVEN, recorded, run_of
 
 SEEDS, BUDGET = (3, 17, 101), 300
 OVER_BUDGET = Mistake(
@@ -21,6 +25,7 @@ OVER_BUDGET = Mistake(
     f"train makes more than {BUDGET} rollouts. Every throw counts, even one just to print the miss.",
     symptom=True,
 )
+NOT_A_THROW = Mistake("wrong kind of result", "train should return μ: three finite numbers.", symptom=True)
 GLOBAL_STATE = Mistake(
     "global random state",
     "The same seed gives a different μ the second time. Draw from the `rng` you are given, "
@@ -29,8 +34,7 @@ GLOBAL_STATE = Mistake(
 SEED_IGNORED = Mistake("seed ignored", "Every seed makes the same throws. Draw from the `rng` you are given.")
 NOT_LEARNED = Mistake(
     "μ does not follow from the rollouts",
-    "Replaying train's throws from θ = 0 ends at another μ. Is train as it was given?",
-    symptom=True,
+    "train gets close to the cup even when the rewards tell it nothing. Start from θ = 0, and learn.",
 )
 
 
@@ -43,54 +47,59 @@ class Landing:
         return self
 
     def collect(self, functions: Functions) -> list[Attempt]:
-        """Two runs for each seed, with the settings that `train` passed on."""
-        reinforce, train, settings = functions["reinforce"], functions["train"], GIVEN
-
-        def watched(*arguments: Any, **keywords: Any) -> object:
-            nonlocal settings
-            with contextlib.suppress(TypeError, ValueError):  # the call itself will show what is wrong
-                _, sigma, lr, decay, iters, batch = in_order(reinforce, arguments, keywords)[:6]
-                counts = operator.index(iters), operator.index(batch)
-                settings = Settings(GIVEN.theta0, float(sigma), float(lr), float(decay), *counts)
-            return reinforce(*arguments, **keywords)
-
-        with as_arrays(functions["policy_gradient"], reinforce), replaced(reinforce, watched, train):
-            return [recorded(BUDGET, "train", train, seed) | {"settings": settings[1:]} for seed in SEEDS * 2]
+        """A run for each seed, with the μ that a repeat and a blind run end at."""
+        runs = []
+        with as_arrays(functions):
+            for seed in SEEDS:
+                run = recorded(BUDGET, "train", functions["train"], seed)
+                run["repeat"] = recorded(BUDGET, "train", functions["train"], seed).get("value")
+                with blindfolded(seed):
+                    run["blind"] = recorded(BUDGET, "train", functions["train"], seed).get("value")
+                if is_throw(run.get("value")) and not simulate(np.array(run["value"])).in_cup:
+                    run["as given"] = run_of(functions["reinforce"], GIVEN, seed).get("value")
+                runs.append(run)
+        return runs
 
     def judge(self, runs: list[Attempt]) -> list[Mistake]:
-        return learning_mistakes(runs) or misses(runs[: len(SEEDS)])
+        if any(run["exceeded"] for run in runs):
+            return [OVER_BUDGET]
+        if problem := problem_in(runs):
+            return [replace(problem, symptom=True)]
+        if not all(is_throw(run["value"]) for run in runs):
+            return [NOT_A_THROW]
+        if any(run["value"] != run["repeat"] for run in runs):
+            return [GLOBAL_STATE]
+        if all(is_throw(run["blind"]) and miss(run["blind"]) < miss(GIVEN.theta0) / 2 for run in runs):
+            return [NOT_LEARNED]
+        if runs[0]["thetas"] and runs[0]["thetas"] == runs[1]["thetas"]:
+            return [SEED_IGNORED]
+        return misses(runs)
 
 
-def learning_mistakes(runs: list[Attempt]) -> list[Mistake]:
-    firsts, repeats = runs[: len(SEEDS)], runs[len(SEEDS) :]
-    if any(run["exceeded"] for run in runs):
-        return [OVER_BUDGET]
-    if problem := problem_in(runs):
-        return [replace(problem, symptom=True)]
-    for run in runs:
-        settings = Settings(GIVEN.theta0, *run["settings"])
-        if not 0 < len(run["thetas"]) == settings.iters * settings.batch <= BUDGET or not settings.sigma > 0:
-            return [NOT_LEARNED]
-        replay = Replay(settings, run["thetas"])
-        if not replay.ends_at(run["value"]):
-            return [NOT_LEARNED]
-        if mistake := replay.sampling_mistake():
-            return [replace(mistake, symptom=True)]
-    if any(first["value"] != repeat["value"] for first, repeat in zip(firsts, repeats, strict=True)):
-        return [GLOBAL_STATE]
-    if firsts[0]["thetas"] == firsts[1]["thetas"]:
-        return [SEED_IGNORED]
-    return []
+def blindfolded(seed: int) -> contextlib.AbstractContextManager[None]:
+    """The arm ignores θ, and makes a slightly shaky throw of θ = 0. So rewards differ, but say nothing."""
+    rng = np.random.default_rng([seed, 1])  # a stream apart from train's own
+    checked = rl._checked  # every θ passes through this on its way to the arm
+    return swapped(rl, "_checked", lambda *given: rng.normal(0, 1e-3, checked(*given).shape))
+
+
+def is_throw(mu: ArrayLike | None) -> bool:
+    return mu is not None and np.shape(mu) == (3,) and bool(np.isfinite(mu).all())
+
+
+def miss(mu: list[float]) -> float:
+    return -physics.rewards(np.array([mu], dtype=float))[0]
 
 
 def misses(runs: list[Attempt]) -> list[Mistake]:
-    """These runs follow the recipe, so with the given settings they are the model answer's."""
     remarks = []
     for seed, run in zip(SEEDS, runs, strict=True):
-        if not (throw := simulate(np.array(run["value"], dtype=float))).in_cup:
-            miss = f"With seed {seed} it is {100 * throw.miss:.1f} cm from the centre."
-            if tuple(run["settings"]) != GIVEN[1:]:
-                return [Mistake("misses the cup", f"{miss} Is train as given?", symptom=True)]
-            advice = f"Your work is right. {miss} Has the cup been moved beyond the reach of these settings?"
-            remarks.append(Mistake("the model answer cannot land either", advice, costs=False))
+        if simulate(np.array(run["value"], dtype=float)).in_cup:
+            continue
+        seen = f"With seed {seed} it is {100 * miss(run['value']):.1f} cm from the centre."
+        if run["value"] != run["as given"]:
+            return [Mistake("misses the cup", f"{seen} Is train as given?", symptom=True)]
+        # As a symptom, this costs the point if an earlier check failed. If none did, the cup is to blame.
+        advice = f"Your work is right. {seen} Has the cup been moved beyond the reach of these settings?"
+        remarks.append(Mistake("the model answer cannot land either", advice, symptom=True, costs=False))
     return remarks[:1]

@@ -1,4 +1,4 @@
-"""Check 2: every update of `reinforce`.
+"""Check 2: every update of `reinforce`, whatever the state of `policy_gradient`.
 
 μ is hidden inside the function, so each run is replayed from its throws. Shorter runs of the same
 settings show which update is the first to go wrong.
@@ -9,26 +9,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from classroom.marking import Mistake
 from classroom.marking.attempt import Attempt, attempt, problem_in
-from classroom.marking.cases import close, rounded
 from classroom.marking.exercise import Functions
+from classroom.marking.keyed import rounded
+from classroom.marking.report import Mistake
 
 from . import hidden
-from .gradient import GRADIENT, estimate
-from .lending import as_arrays, in_order, replaced
-from .replay import GIVEN, Replay, Settings, recorded
+from .gradient import GRADIENT
+from .lending import Loan, as_arrays, replaced
+from .replay import GIVEN, Replay, Settings, run_of
+from .sampling import centre_mistake, noise_mistake
 from .schedules import SCHEDULES
 
-SHORT = [
-    Settings([0.5, -1.0, 0.8], sigma=0.05, lr=3.0, decay=0.7, iters=3, batch=200),  # shows centre and spread
-    GIVEN._replace(iters=3),
-]
-LONG = Settings(
-    [-4.0, 3.0, 1.0], sigma=1.5, lr=0.8, decay=0.9, iters=30, batch=4
-)  # shows what goes wrong late
-RUNS = (*(settings._replace(iters=iters) for settings in SHORT for iters in [1, 2, 3]), LONG)
-OWN_GRADIENT_ITERS = 5  # a wrong gradient can amplify rounding without bound, so replay it only this far
+PAIRS = Settings([-1.0, -2.0, 0.5], sigma=0.05, lr=12.0, decay=0.8, iters=3, batch=2)
+WIDE = Settings([0.5, -1.0, 0.8], sigma=0.05, lr=3.0, decay=0.7, iters=3, batch=200)  # shows the spread
+LONG = Settings([-4.0, 3.0, 1.0], sigma=1.5, lr=0.8, decay=0.9, iters=30, batch=2)  # shows late mistakes
+RUNS = (*(settings._replace(iters=iters) for settings in [PAIRS, WIDE, GIVEN] for iters in [1, 2, 3]), LONG)
 
 
 @dataclass
@@ -41,65 +37,77 @@ class Updates:
         return replace(self, runs=[*self.runs, *(Settings(*loop) for loop in hidden.LOOPS)])
 
     def collect(self, functions: Functions) -> list[Attempt]:
-        """A wrong gradient must not cost this point too, so the loop is lent the right one."""
+        """The loop is lent a stand-in first, so that a broken gradient cannot cost this point too."""
         policy_gradient, reinforce = functions["policy_gradient"], functions["reinforce"]
-        lend, runs, waiting = bool(GRADIENT.wrong(GRADIENT.collect(functions))), [], list(self.runs)
+        loan = Loan(policy_gradient)
+        with replaced(functions, loan):
+            lent = self.play(reinforce, lambda run: run | {"lent": loan.used})
+        if loan.used and not self.judge(lent):
+            return lent
+        with as_arrays(functions):
+            own = self.play(reinforce, lambda run: run | {"gradients": gradients_along(run, policy_gradient)})
+        if not GRADIENT.wrong(GRADIENT.collect(functions)):
+            return own
+        # A loop may reach a wrong gradient by a way that cannot be lent, such as a default argument.
+        replayed = all(run.get("gradients") for run in own)
+        return own if replayed and not loan.used and not self.judge(own) else lent
 
-        def formula(*arguments: object, **keywords: object) -> np.ndarray:
-            thetas, rewards, mu, sigma = map(np.asarray, in_order(policy_gradient, arguments, keywords)[:4])
-            return estimate.__wrapped__(thetas, rewards, mu, float(sigma))  # type: ignore[attr-defined]
-
-        with replaced(policy_gradient, formula, reinforce) if lend else as_arrays(policy_gradient, reinforce):
-            for seed, settings in enumerate(waiting):
-                arguments = np.array(settings.theta0), *settings[1:], np.random.default_rng(seed)
-                run = recorded(3 * settings.iters * settings.batch, "reinforce", reinforce, *arguments)
-                runs.append(run := run | {"settings": settings})
-                if form_mistake(settings, run):
-                    break
-                replay = Replay(settings, run["thetas"])
-                if lend and settings.iters <= OWN_GRADIENT_ITERS:
-                    run["own"] = own_gradients(policy_gradient, replay)
-                if settings == LONG and not replay.ends_at(run["value"]) and all(map(follows, runs[:-1])):
-                    waiting += [LONG._replace(iters=iters) for iters in range(1, LONG.iters)]
+    def play(self, reinforce: Callable, annotated: Callable[[Attempt], Attempt]) -> list[Attempt]:
+        runs: list[Attempt] = []
+        waiting = list(self.runs)
+        for seed, settings in enumerate(waiting):
+            run = run_of(reinforce, settings, seed)
+            if form_mistake(run):
+                return [*runs, run]
+            runs.append(annotated(run))
+            if settings == LONG and only_the_last_is_wrong(runs):
+                waiting += [LONG._replace(iters=iters) for iters in range(1, LONG.iters)]
         return runs
 
     def judge(self, runs: list[Attempt]) -> list[Mistake]:
-        pairs = [(Settings(*run["settings"]), run) for run in runs]
-        for settings, run in pairs:
-            if mistake := form_mistake(settings, run):
+        for run in runs:
+            if mistake := form_mistake(run):
                 return [mistake]
-        if [settings for settings, _ in pairs[: len(self.runs)]] != list(self.runs):
+        replays = [Replay(run) for run in runs]
+        if [replay.settings for replay in replays[: len(self.runs)]] != list(self.runs):
             raise ValueError("these are not the runs that were asked for")
-        replays = [(Replay(settings, run["thetas"]), run["value"]) for settings, run in pairs]
-        own = [(Replay(s, run["thetas"], run["own"]), run["value"]) for s, run in pairs if run.get("own")]
-        return [] if own and not follows(runs[0]) and not update_mistakes(own) else update_mistakes(replays)
+        known = [replay for run, replay in zip(runs, replays, strict=True) if can_be_replayed(run)]
+        mistakes = [update_mistake(known), *map(noise_mistake, replays), *map(centre_mistake, known)]
+        return [mistake for mistake in mistakes if mistake][:1]
 
 
-def follows(run: Attempt) -> bool:
-    return Replay(Settings(*run["settings"]), run["thetas"]).ends_at(run["value"])
+def can_be_replayed(run: Attempt) -> bool:
+    """A loop with its own formula written in still agrees with the stand-in on batches of two."""
+    return bool(run.get("lent") or run.get("gradients")) or Settings(*run["settings"]).batch == 2
 
 
-def own_gradients(policy_gradient: Callable, replay: Replay) -> list | None:
-    """The student's gradients along the run, for a loop that reaches them by a way that cannot be lent."""
-    settings, gradients = replay.settings, []
-    mu = np.array(settings.theta0)
-    for thetas, rewards, size in zip(replay.thetas, replay.rewards, settings.step_sizes, strict=True):
-        gradient = attempt(
-            "policy_gradient", policy_gradient, thetas, rewards, mu.copy(), settings.sigma
-        ).get("value")
-        if gradient is None or np.shape(gradient) != (3,):
+def only_the_last_is_wrong(runs: list[Attempt]) -> bool:
+    *earlier, last = filter(can_be_replayed, runs)
+    return not Replay(last).follows and all(Replay(run).follows for run in earlier)
+
+
+def gradients_along(run: Attempt, policy_gradient: Callable) -> list | None:
+    """What the student's function says of each batch, if it gives a direction for all of them."""
+    replay, gradients = Replay(run), []
+    mu, sigma = np.array(replay.settings.theta0), replay.settings.sigma
+    for thetas, rewards, size in zip(replay.thetas, replay.rewards, replay.settings.step_sizes, strict=True):
+        gradient = attempt("policy_gradient", policy_gradient, thetas, rewards, mu.copy(), sigma).get(
+            "value", 0
+        )
+        if np.shape(gradient) != (3,) or not any(gradient):
             return None
         gradients.append(gradient)
         mu += size * np.array(gradient)
     return gradients
 
 
-def form_mistake(settings: Settings, run: Attempt) -> Mistake | None:
+def form_mistake(run: Attempt) -> Mistake | None:
     """What is wrong with a run before its numbers are looked at."""
+    settings = Settings(*run["settings"])
     made, wanted = len(run["thetas"]), settings.iters * settings.batch
     if not run["exceeded"] and (problem := problem_in([run])):
         return problem
-    if made == settings.batch < wanted and follows(run | {"settings": settings._replace(iters=1)}):
+    if made == settings.batch < wanted and Replay(run | {"settings": settings._replace(iters=1)}).follows:
         return Mistake("stops after the first update", "Is `return` inside the loop? It belongs after it.")
     if run["exceeded"] or made != wanted:
         name = "over budget" if run["exceeded"] or made > wanted else "too few rollouts"
@@ -107,25 +115,21 @@ def form_mistake(settings: Settings, run: Attempt) -> Mistake | None:
         advice = f"With iters={settings.iters} and batch={settings.batch}, make exactly {wanted} rollouts"
         return Mistake(name, f"{advice}, not {count}. Throw each sample once, and nothing else.")
     if (shape := np.shape(run["value"])) != (3,):
-        return Mistake(
-            "wrong kind of result", f"reinforce should return the final μ, of shape (3,), not {shape}."
-        )
+        advice = f"reinforce should return the final μ, of shape (3,), not {shape}."
+        return Mistake("wrong kind of result", advice)
     return None
 
 
-def update_mistakes(replays: list[tuple[Replay, list]]) -> list[Mistake]:
-    wrong = [(replay, mu) for replay, mu in replays if not replay.ends_at(mu)]
+def update_mistake(replays: list[Replay]) -> Mistake | None:
+    wrong = [replay for replay in replays if not replay.follows]
     if not wrong:
-        return [*filter(None, (replay.sampling_mistake() for replay, _ in replays))][:1]
-    replay, mu = min(wrong, key=lambda pair: (pair[0].settings.iters, pair[0].settings.batch))
-    first = f"Update {replay.settings.iters} is the first to go wrong"
+        return None
+    smallest = min(wrong, key=lambda replay: (replay.settings.iters, replay.settings.batch))
+    first = f"Update {smallest.settings.iters} is the first to go wrong"
     for name, advice, schedule in SCHEDULES:
-        if all(
-            close(end, r.walk(schedule(np.arange(r.settings.iters), r.settings))[-1], 1e-5)
-            for r, end in replays
-        ):
-            return [Mistake(name, f"{first}: {advice}")]
-    if all(close(end, r.path[-1] - r.path[0], 1e-5) for r, end in replays):
-        return [Mistake("theta0 ignored", f"{first}: μ starts from zero, not from theta0.")]
-    numbers = f"expected μ = {rounded(replay.path[-1])}, actual {rounded(mu)}"
-    return [Mistake("wrong update", f"{first}. With {replay.settings}, from the throws you made: {numbers}.")]
+        if all(r.returned(r.walk(schedule(np.arange(r.settings.iters), r.settings))[-1]) for r in replays):
+            return Mistake(name, f"{first}: {advice}")
+    if all(replay.returned(replay.path[-1] - replay.path[0]) for replay in replays):
+        return Mistake("theta0 ignored", f"{first}: μ starts from zero, not from theta0.")
+    numbers = f"expected μ = {rounded(smallest.path[-1])}, actual {rounded(smallest.result)}"
+    return Mistake("wrong update", f"{first}. With {smallest.settings}, from the throws you made: {numbers}.")
