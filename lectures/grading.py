@@ -11,14 +11,15 @@ from . import exercises, notebooks
 
 __all__ = ["add_arguments", "grade"]
 
+PACKAGES = ["classroom", "lectures", "throw_sim"]
+
 
 def grade(options: argparse.Namespace) -> int:
     """grade a download or a folder of hand-ins"""
     lectures = {int(path.name[:2]): path for path in notebooks()}
-    assignments = [Assignment(f"{exercises.__name__}.{name}") for name in exercises.names()]
-    for assignment in assignments:
-        assignment.master = lectures.get(assignment.exercise.lecture)
-    chosen = sorted((a for a in assignments if a.master in options.masters), key=lambda a: a.exercise.lecture)
-    if not chosen:
+    assignments = [Assignment(f"{exercises.__name__}.{name}", lectures) for name in exercises.names()]
+    assignments.sort(key=lambda assignment: assignment.exercise.lecture)
+    wanted = [assignment for assignment in assignments if assignment.exercise.lecture in (options.only or [])]
+    if options.only and not wanted:
         sys.exit("Those lectures have no exercise.")
-    return command.grade(options, chosen, [path.name for path in notebooks()], every=bool(options.only))
+    return command.grade(options, assignments, wanted, PACKAGES)

@@ -9,13 +9,12 @@ import sys
 import textwrap
 import time
 
-import nbformat
 import psutil
 import pytest
-from nbformat.v4 import new_code_cell, new_notebook
 
 from throw_sim import grade
 
+from .grading import notebook, write
 from .handins import CORRECT, edited, in_loop
 from .notebooks import path_of
 
@@ -26,12 +25,6 @@ BLANK = 'def reinforce(*args):\n    """To do."""\n    raise NotImplementedError(
 CHECK = "from throw_sim import grade\ngrade(policy_gradient, reinforce, train)"
 NAP = "import time; time.sleep(987.654)"
 SLEEPER = f"import subprocess, sys; subprocess.Popen([sys.executable, '-c', {NAP!r}], start_new_session=True)"
-
-
-def notebook(*cells, version=4):
-    made = new_notebook(cells=[new_code_cell(cell) for cell in cells])
-    made.metadata.kernelspec = {"name": "conda-env-rl-py", "display_name": "rl"}
-    return nbformat.writes(made, version=version)
 
 
 FULL_MARKS = {
@@ -96,6 +89,11 @@ FULL_MARKS = {
     "script.py": CORRECT + "\nif __name__ == '__main__':\n    input()\n",
     "litter.py": in_loop("open('litter.txt', 'w').write('x')"),
     "=1+1.py": CORRECT,
+    "colab form.ipynb": notebook(*CELLS[:2], "# @title The loop\n%%time\n" + CELLS[2], CELLS[3]),
+    "colab restart.ipynb": notebook("import os\nos.kill(os.getpid(), 9)", *CELLS),
+    "colab drive.ipynb": notebook(
+        f"from google.colab import drive\ndrive.mount('d')\n{CELLS[0]}", *CELLS[1:]
+    ),
 }
 TROUBLE = {
     "ben/hw.ipynb": (notebook(edited("sigma**2", "sigma")), 1, "σ for σ²"),
@@ -160,12 +158,6 @@ SKIPPED = [
 ]
 
 
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8", newline="")
-
-
 def read_rows(path):
     with path.open(encoding="utf-8-sig", newline="") as file:
         return {row["file"]: row for row in csv.DictReader(file)}
@@ -203,13 +195,8 @@ def graded(tmp_path_factory):
 @pytest.mark.parametrize("name", FULL_MARKS)
 def test_ordinary_files_grade_like_clean_ones(graded, name):
     row = graded[1]["'" + name if name.startswith("=") else name]
-    assert list(row.items())[1:] == [
-        ("score", "3"),
-        ("gradient", "pass"),
-        ("updates", "pass"),
-        ("landing", "pass"),
-        ("feedback", ""),
-    ]
+    columns = ["score", "gradient", "updates", "landing", "feedback"]
+    assert [row[column] for column in columns] == ["3", "pass", "pass", "pass", ""]
 
 
 @pytest.mark.parametrize("name", TROUBLE)
@@ -249,7 +236,7 @@ def test_equal_names_from_two_folders_stay_apart(tmp_path):
 @pytest.mark.parametrize("ending", ["SIGINT", "SIGHUP", "SIGKILL"])
 def test_an_ended_grader_keeps_its_rows_and_leaves_no_process(tmp_path, ending):
     write(tmp_path, {"a.py": CORRECT, "b.py": in_loop(f"{SLEEPER}\n    while True: pass"), "c.py": CORRECT})
-    write(tmp_path, {"g.csv": "file,score,notes\nz.py,2,keep me\n"})
+    write(tmp_path, {"g.csv": "student,exercise,file,score,notes\nz,cup,z.py,2,keep me\n"})
     command = [*COMMAND, ".", "--csv", "g.csv", "--jobs", "1", "--timeout", "60"]
     with psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, start_new_session=True) as process:
         while not sleepers() and process.poll() is None:
@@ -275,6 +262,8 @@ def test_an_ended_grader_keeps_its_rows_and_leaves_no_process(tmp_path, ending):
         (["hw.py", "--csv", "notes.xlsx"], "workbook"),
         (["hw.py", "--timeout", "nan"], "--timeout"),
         (["hw.py", "--jobs", "0"], "--jobs"),
+        (["hw.py", "--column", "cup"], "--gradebook"),
+        (["--csv", "g.csv"], "name the hand-ins"),
     ],
 )
 def test_bad_commands_are_refused(tmp_path, arguments, message):
@@ -287,7 +276,7 @@ def test_bad_commands_are_refused(tmp_path, arguments, message):
 def grade_after(prelude, folder):
     """The command, in a process that `prelude` has given a fault."""
     write(folder, {"in/hw.py": CORRECT, "g.csv": "file,score\nz.py,2\n"})
-    program = f"{prelude}\nfrom throw_sim.__main__ import main\nraise SystemExit(main())"
+    program = f"{prelude}\nfrom lectures.__main__ import main\nraise SystemExit(main())"
     command = [sys.executable, "-c", program, "grade", "in", "--csv", "g.csv"]
     result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     assert result.returncode == 2 and (folder / "g.csv").read_text() == "file,score\nz.py,2\n"
@@ -322,3 +311,20 @@ def test_a_memory_hog_is_stopped(tmp_path):
     write(tmp_path, {"hog.py": in_loop("hoard = [b'x' * 10**7 for _ in range(200)]\n    while True: pass")})
     result = subprocess.run([*COMMAND, "hog.py"], cwd=tmp_path, capture_output=True, text=True, check=True)
     assert "1  out of memory" in result.stdout
+
+
+def test_a_hand_in_that_fills_the_disk_is_stopped(tmp_path):
+    sparse = "for n in range(20): open(f'{n}.bin', 'wb').truncate(9 * 10**7)"
+    write(tmp_path, {"hog.py": in_loop(f"{sparse}\n    while True: pass")})
+    result = subprocess.run([*COMMAND, "hog.py"], cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert "1  writes too much" in result.stdout
+
+
+@posix
+def test_a_process_that_the_system_ends_is_run_again(tmp_path):
+    once = f"open({str(tmp_path / 'ended')!r}, 'x'); os.kill(os.getpid(), 9)"
+    write(
+        tmp_path, {"hw.py": in_loop(f"import contextlib, os\n    with contextlib.suppress(OSError): {once}")}
+    )
+    result = subprocess.run([*COMMAND, "hw.py"], cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert (tmp_path / "ended").exists() and "1 of 1 have full marks" in result.stdout

@@ -2,9 +2,13 @@
 
 It tells the parent about each step before taking it. If a step never ends, the parent ends this
 process and starts another, which abandons that step.
+
+The fork server imports this module once, so every hand-in starts with the slow imports done.
 """
 
 import contextlib
+import gc
+import importlib
 import itertools
 import json
 import os
@@ -23,7 +27,8 @@ from ..marking import Exercise, Mistake, Report, attempt
 from ..marking.exercise import Functions
 from ..marking.quiet import close_figures, quiet, swapped
 from ..marking.report import Verdict
-from .assignment import Assignment
+from .assignment import calls_check
+from .demonstrations import spared
 from .orders import Orders
 from .read import MAX_FILE_MB
 from .shell import Shell, go_quiet, make_shell
@@ -46,8 +51,8 @@ class ReportOnDemand(Report):
 class Session:
     def __init__(self, orders: Orders, parent: Connection) -> None:
         self.orders, self.parent, self.lock = orders, parent, threading.Lock()
-        self.assignment = Assignment(orders.module)
-        self.exercise, self.checks_made = self.assignment.exercise, 0
+        self.exercise: Exercise = importlib.import_module(orders.module).EXERCISE.for_lecturer()
+        self.checks_made = 0
 
     def tell(self, *message: object) -> None:
         with self.lock:
@@ -59,13 +64,15 @@ class Session:
         self.tell("step", step)
 
     def run_all(self, shell: Shell) -> None:
-        cells, calls_check = self.orders.cells, self.assignment.calls_check
-        last_check = max((n for n, cell in enumerate(cells) if calls_check(cell)), default=-1)
-        for number, cell in enumerate(cells):
+        cells = self.orders.cells
+        checks = {number for number, cell in enumerate(cells) if calls_check(self.exercise, cell)}
+        last_check = max(checks, default=-1)
+        demonstrations = spared(cells[: last_check + 1] or cells, self.orders.given)
+        for number in range(len(cells)):
             before = self.checks_made
-            if number not in self.orders.spared:
+            if number not in demonstrations:
                 self.run_cell(shell, number)
-            if calls_check(cell) and self.checks_made == before:  # the cell failed first, or only mentions it
+            if number in checks and self.checks_made == before:  # the cell failed first, or only mentions it
                 self.check(self.exercise, self.functions_in(shell))
             elif self.checks_made > before and number >= last_check:
                 return
@@ -74,9 +81,11 @@ class Session:
     def run_cell(self, shell: Shell, number: int) -> None:
         statements = itertools.count(1)
         shell.before_statement = lambda: self.begin(f"cell {number}, statement {next(statements)}")
-        shell.missing_module = lambda error: self.failed(number, error)
-        result = shell.run_cell(self.orders.cells[number])
-        if error := result.error_before_exec or result.error_in_exec:
+        shell.on_error = lambda error: self.failed(number, error)
+        try:
+            self.begin(f"cell {number}")
+            shell.run_cell(self.orders.cells[number]).raise_error()
+        except Exception as error:  # it could not even be compiled
             self.failed(number, error)
         if "matplotlib.pyplot" in sys.modules:
             close_figures()
@@ -139,9 +148,9 @@ def confine(orders: Orders) -> None:
         for kind, limit in [(resource.RLIMIT_FSIZE, MAX_FILE_MB * 10**6), (resource.RLIMIT_CORE, 0)]:
             with contextlib.suppress(ValueError):  # a lower limit is already in force
                 resource.setrlimit(kind, (limit, limit))
-    os.chdir(orders.scratch)
+    os.chdir(orders.folder)
     tempfile.tempdir = os.environ["TMPDIR"] = os.getcwd()
-    sys.path[:] = [os.getcwd(), *sys.path, str(orders.beside)]
+    sys.path.insert(0, os.getcwd())
     sys.dont_write_bytecode = True
     for descriptor in range(3):
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
@@ -150,13 +159,25 @@ def confine(orders: Orders) -> None:
 
 def main(orders: Orders, parent: Connection) -> None:
     session = Session(orders, parent)
-    shell = Shell.instance() if Shell.initialized() else make_shell()
-    sys.modules["__main__"] = shell.user_module
+    sys.modules["__main__"] = SHELL.user_module
     confine(orders)
-    go_quiet(shell)
+    go_quiet(SHELL)
     Exercise.stand_in = session.check
     watcher = threading.Thread(target=session.watch, daemon=True)
     watcher.start()
-    session.run_all(shell)
+    session.tell("step", "reading the cells")
+    session.run_all(SHELL)
     session.tell("done")
     watcher.join()  # stay until ended, so that the parent can still find this process's children
+
+
+def load_course() -> None:
+    """Before any step, so that it counts against nobody's time."""
+    for statement in os.environ.get("HANDIN_IMPORTS", "").splitlines():
+        with contextlib.suppress(Exception):  # a hand-in that needs it will meet the error itself
+            exec(statement, {})
+    gc.freeze()  # or each child's first collection would copy every page
+
+
+SHELL = make_shell()
+load_course()

@@ -1,104 +1,128 @@
-"""Fill a copy of Canvas's gradebook export or Moodle's grading worksheet. Only ids are matched."""
+"""Fill a copy of a platform's export from the sheet."""
 
 import html
 import itertools
 import re
+import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from .results import Result
-from .table import Refused, Table, as_text, get, printable, put
+from ..marking import Exercise
+from .exports import Person, read_export
+from .platforms import Student
+from .sheet import Sheet, is_by_hand
+from .table import Row, number_in
 
-NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
-PARTICIPANT = re.compile(r"\D+?(\d+)")
+Rows = dict[tuple[Person, str], list[Row]]  # by person and exercise
 
 
-def number_in(cell: str) -> float | None:
-    return float(cell.replace(",", ".")) if NUMBER.fullmatch(cell) else None
+def letters(name: str) -> str:
+    """A download writes "Jane Doe" as "doejane", so only the letters are compared, in any order."""
+    return "".join(sorted(plain(name)))
+
+
+def plain(name: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
 
 
 class Gradebook:
-    comment: int | None  # the column for feedback
-
     def __init__(self, path: Path, column: str | None) -> None:
-        self.path = path
-        self.table = table = Table.read(
-            path, "a Canvas or Moodle export", lambda cells: sum(map(bool, cells)) > 2
-        )
-        if table.column("Student") is not None and table.column("ID") is not None:
-            self.read_canvas(column)
-        else:
-            self.read_moodle()
+        self.path, self.export = path, read_export(path, column)
+        self.by_id = {person.id: person for person in self.export.people}
+        self.groups = defaultdict(list)
+        for person in self.export.people:
+            if plain(person.group):
+                self.groups[plain(person.group)].append(person)
+        self.notes: dict[str, list[str]] = defaultdict(list)
 
-    def read_canvas(self, wanted: str | None) -> None:
-        table, self.platform = self.table, "Canvas"
-        self.name, self.comment = table.column("Student"), None
-        self.rows = {get(row, table.column("ID")): row for row in table.rows if get(row, table.column("ID"))}
-        titles = [title for title in table.header if re.search(r"\(\d+\)$", title.strip())]
-        exact = [title for title in titles if wanted in (title, title.rpartition(" (")[0])]
-        chosen = exact or [title for title in titles if not wanted or wanted.lower() in title.lower()]
-        if len(chosen) != 1:
-            raise Refused(
-                f"name one assignment of {self.path} with --column; it has: {'; '.join(titles) or 'none'}"
-            )
-        self.grade = table.header.index(chosen[0])
-        possible = [row for row in table.rows if get(row, self.name).lower() == "points possible"]
-        self.maximum = number_in(get(possible[0], self.grade)) if possible else None
+    def person(self, student: Student) -> Person | None:
+        """Only if the id and the name both agree: a team's id can be a stranger's too."""
+        person = self.by_id.get(student.id)
+        return person if person and letters(student.name) in map(letters, person.names) else None
 
-    def read_moodle(self) -> None:
-        """Its headings are translated, so the grade is found as the column before the maximum grade."""
-        table, self.platform = self.table, "Moodle"
-        rows = [row for row in table.rows if any(row)]
-        ids = [PARTICIPANT.fullmatch(get(row, 0)) for row in rows]
-        constant = [
-            column
-            for column in range(3, len(table.header))
-            if len({get(row, column) for row in rows}) == 1 and number_in(get(rows[0], column))
-        ]
-        maximum = table.column("Maximum Grade") or max(constant, default=None)
-        if not all(ids) or maximum not in constant:
-            raise Refused(
-                f"{self.path} is neither Canvas's gradebook export nor a Moodle worksheet with points"
-            )
-        self.rows = {found[1]: row for found, row in zip(ids, rows, strict=True) if found}
-        self.grade, self.maximum = table.column("Grade") or maximum - 1, number_in(get(rows[0], maximum))
-        self.name, self.comment = 1, table.column("Feedback comments")
+    def people(self, student: Student) -> list[Person]:
+        person = self.person(student)
+        return [person] if person else self.groups.get(plain(student.name), [])
 
-    def fill(self, results: Sequence[Result]) -> str:
-        """Writes the copy, and returns what the lecturer should know."""
-        kept, held, strangers, unseen = [], [], [], dict(self.rows)
-        comma = any(re.fullmatch(r"\d+,\d+", cell) for row in self.table.rows for cell in row)
-        for result in results:
-            student = result.student
-            row = unseen.pop(student.id, None) if student.platform == self.platform else None
-            points = result.score / result.out_of * (self.maximum or result.out_of)
-            if row is None:
-                strangers.append(student.name)
-            elif typed := get(row, self.grade):
-                kept += [f"{student.name} ({typed}, graded {points:g})"] * (
-                    number_in(typed) != round(points, 2)
-                )
-            elif result.doubt:
-                held.append(student.name)
+    def is_late(self, student: Student) -> bool | None:
+        """Moodle says so in its worksheet, not in its download."""
+        statuses = [person.row["Status"] for person in self.people(student)]
+        if not any(status.startswith("Submitted") for status in statuses):
+            return None
+        return any(re.search(r"\blate\b", status) for status in statuses)
+
+    def rows_by_person(self, sheet: Sheet, exercises: Sequence[str]) -> tuple[Rows, Rows]:
+        """Their own rows, and their team's."""
+        own: Rows = defaultdict(list)
+        team: Rows = defaultdict(list)
+        for row in sheet.table.rows:
+            exercise, student = sheet.exercise_of(row), Student(row["student"], row["id"])
+            if exercise not in exercises or not student.name:
+                continue
+            if person := self.person(student):
+                own[person, exercise].append(row)
+            elif members := self.people(student):
+                for member in members:
+                    team[member, exercise].append(row)
             else:
-                put(row, self.grade, f"{points:.2f}".replace(".", "," if comma else "."))
-                if self.comment is not None and not get(row, self.comment):
-                    put(row, self.comment, as_text(html.escape(result.feedback, quote=False)))
-        copies = (
-            self.path.with_stem(f"{self.path.stem}-filled{f'-{n}' * (n > 1)}") for n in itertools.count(1)
-        )
-        self.table.write(
-            copy := next(path for path in copies if not path.exists())
-        )  # an earlier one may hold edits
-        notes = {
-            "Sent nothing": [get(row, self.name) for row in unseen.values()],
-            "Already had another mark, which is kept": kept,
-            "Left blank for you to look at": held,
-            f"No {self.platform} id in the export matches": strangers,
-        }
-        scale = f"out of {self.maximum:g}" if self.maximum else "unscaled, as the export gives no points"
-        lines = [
-            f"Written: {copy} ({scale})",
-            *(f"{why}: {'; '.join(who)}" for why, who in notes.items() if who),
-        ]
-        return "\n".join(map(printable, lines))
+                self.notes["Not in the export under this name and id"].append(" ".join(student).strip())
+        return own, team
+
+    def fill(self, sheet: Sheet, exercises: Sequence[Exercise]) -> list[str]:
+        """Writes the copy, and returns what the lecturer should know."""
+        names = [exercise.name for exercise in exercises]
+        own, team = self.rows_by_person(sheet, [*names, ""])
+        out_of = sum(check.points for exercise in exercises for check in exercise.checks)
+        maximum = self.export.maximum or out_of
+        cells = [cell for line in self.export.table.lines for cell in line]
+        point = "," if any(re.fullmatch(r"\d+,\d\d?", cell) for cell in cells) else "."
+        for person in self.export.people:
+            found = [own[person, name] or team[person, name] for name in names]
+            if any(found):
+                self.enter(person, list(filter(None, found)), maximum / out_of, point)
+            elif own[person, ""] or team[person, ""]:
+                self.notes["Left blank for you to look at"].append(person.names[0])
+            else:
+                self.notes["No row in the sheet"].append(person.names[0])
+
+        copy = unused_name(self.path.with_stem(f"{self.path.stem}-filled"))
+        self.export.table.write(copy)
+        notes = [f"{why}: {'; '.join(who)}" for why, who in self.notes.items()]
+        return [f"Written: {copy} ({' + '.join(names)}, out of {maximum:g})", *notes]
+
+    def enter(self, person: Person, rows_by_exercise: list[list[Row]], scale: float, point: str) -> None:
+        name, grade = person.names[0], self.export.grade
+        scores = [agreed_score(rows) for rows in rows_by_exercise]
+        if None in scores:
+            self.notes["Left blank for you to look at"].append(name)
+            return
+        points = round(scale * sum(filter(None, scores)), 2)
+        rows = list(itertools.chain(*rows_by_exercise))
+        there = person.row[grade]
+        if there and number_in(there) != points:
+            if not any(map(is_by_hand, rows)):
+                self.notes["Already had another mark, which is kept"].append(
+                    f"{name} ({there}, not {points:g})"
+                )
+                return
+            self.notes["Changed to the score that you typed"].append(f"{name} (was {there})")
+        person.row[grade] = f"{points:.2f}".replace(".", point)
+        if self.export.table.column("Feedback comments") is not None and not person.row["Feedback comments"]:
+            feedback = " | ".join(row["feedback"] for row in rows if row["feedback"])
+            person.row["Feedback comments"] = html.escape(feedback, quote=False)
+
+
+def unused_name(path: Path) -> Path:
+    """An earlier copy may hold edits."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    return next(name for name in itertools.chain([path], numbered) if not name.exists())
+
+
+def agreed_score(rows: list[Row]) -> float | None:
+    """None, if it is in doubt or is no number, or if two rows disagree. The lecturer has the last word."""
+    by_hand = list(filter(is_by_hand, rows))
+    if not by_hand and any(row["look at"] for row in rows):
+        return None
+    scores = {number_in(row["score"]) for row in by_hand or rows}
+    return scores.pop() if len(scores) == 1 else None

@@ -7,9 +7,8 @@ from ..marking import Mistake
 
 
 class Orders(NamedTuple):
-    module: str  # the assignment's
+    module: str  # where the EXERCISE is
     cells: list[str]
-    spared: set[int]  # cells that need not run
+    given: set[str]  # the lecture's own statements
     abandoned: dict[str, Mistake]  # steps that did not end before, and why
-    scratch: Path
-    beside: Path  # the hand-in's own folder
+    folder: Path  # to work in

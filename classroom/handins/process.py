@@ -14,10 +14,12 @@ import psutil
 
 from ..marking import Mistake
 from .assignment import Assignment
+from .listing import files_under
 from .orders import Orders
 
-SECONDS, MEMORY_MB = 20.0, 1500
-DRAWING_TIMES, CLOCK_TIMES = 10, 100  # multiples of the time limit
+SECONDS, MEMORY_MB, DISK_MB = 20.0, 1500, 1000
+DRAWING_TIMES = 10  # drawing may take this multiple of the time limit
+IDLE_SHARE, IDLE_SECONDS = 0.01, 5  # even a busy machine gives more of a core than this, over this long
 POLL_SECONDS = 0.1
 
 
@@ -27,16 +29,19 @@ class MachineFault(Exception):
 
 def context_for(assignments: Sequence[Assignment]) -> Any:
     """A fork server with the course loaded starts a hand-in in milliseconds. Windows can only spawn."""
-    imports = [line for a in assignments for line in [f"import {a.module}", *a.imports]]
-    paths = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
+    imports = []
+    for assignment in assignments:
+        imports += [f"import {assignment.module}", *assignment.imports]
+    paths = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]
     os.environ.update(HANDIN_IMPORTS="\n".join(imports), MPLBACKEND="agg", PYTHONHASHSEED="0")
     # Not the current folder, which may hold a student's random.py.
-    os.environ.update(PYTHONSAFEPATH="1", PYTHONPATH=os.pathsep.join(paths))
-    os.environ.update(dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"))
+    os.environ.update(PYTHONSAFEPATH="1", PYTHONPATH=os.pathsep.join(filter(None, paths)))
+    os.environ.update(PYTHONWARNINGS="ignore:resource_tracker")  # about what an ended hand-in left open
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
     if sys.platform == "win32":
         return multiprocessing.get_context("spawn")
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([f"{__package__}.child", __name__, f"{__package__}.warm"])
+    context.set_forkserver_preload([f"{__package__}.child", __name__])
     return context
 
 
@@ -47,54 +52,61 @@ def start_child(*arguments: Any) -> None:
 
 
 class Process:
-    """The time limit counts what one step takes of the CPU, or waits for nothing; never a busy machine."""
+    """The time limit counts what one step takes of the CPU, so a busy machine changes no mark."""
 
     def __init__(self, context: Any, orders: Orders, seconds: float) -> None:
         self.connection, theirs = context.Pipe()
         self.process = context.Process(target=start_child, args=(orders, theirs))
         self.process.start()
         theirs.close()
-        self.seconds, self.step, self.cpu = seconds, "", 0.0
-        self.family: set[psutil.Process] = set()
+        self.folder, self.seconds = orders.folder, seconds
+        self.family: dict[psutil.Process, float] = {}  # each member's CPU time so far
         self.polled = time.monotonic()
         self.begin("")
 
     def begin(self, step: str) -> None:
-        self.step, self.used, self.drawing, self.clock = step, 0.0, 0.0, 0.0
+        self.step, self.used, self.drawing = step, 0.0, 0.0
+        self.idle_for, self.used_before_idling = 0.0, 0.0
 
     def gather(self) -> None:
         """Descendants are remembered, so that none is left behind."""
         with contextlib.suppress(psutil.Error):
             head = psutil.Process(self.process.pid)
-            self.family |= {head, *head.children(recursive=True)}
+            for member in [head, *head.children(recursive=True)]:
+                self.family.setdefault(member, 0.0)
 
     def broken_limit(self) -> Mistake | None:
-        if (waited := time.monotonic() - self.polled) < POLL_SECONDS:
+        waited = time.monotonic() - self.polled
+        if waited < POLL_SECONDS:
             return None
+        self.polled += waited
         self.gather()
-        memory, cpu, asleep = 0, 0.0, True
-        for member in self.family:
+        memory = 0
+        for member, before in self.family.items():
             with contextlib.suppress(psutil.Error), member.oneshot():
-                memory, cpu = memory + member.memory_info().rss, cpu + sum(member.cpu_times()[:2])
-                asleep &= member.status() == psutil.STATUS_SLEEPING or sys.platform != "linux"
-        waited, spent = min(waited, 1.0), max(cpu - self.cpu, 0.0)  # a suspended laptop costs nothing
-        self.used += spent or asleep * waited
-        self.clock, self.cpu, self.polled = self.clock + waited, cpu, time.monotonic()
+                memory += member.memory_info().rss
+                self.family[member] = sum(member.cpu_times()[:2])
+                self.used += self.family[member] - before
+        if not self.step:  # it is still loading the course
+            return None
         if memory > MEMORY_MB * 10**6:
             return Mistake("out of memory", f"Stopped at the limit of {MEMORY_MB} MB.")
-        if self.step and self.used - min(self.drawing, DRAWING_TIMES * self.seconds) > self.seconds:
+        if size_of(self.folder) > DISK_MB * 10**6:
+            return Mistake("writes too much", f"Stopped at the limit of {DISK_MB} MB of files.")
+        if self.used - min(self.drawing, DRAWING_TIMES * self.seconds) > self.seconds:
             return Mistake(
                 "timed out", f"Stopped after {self.seconds:g} s of computing. Does a loop never end?"
             )
-        if self.clock > max(CLOCK_TIMES * self.seconds, 600):
-            raise MachineFault("the machine is too busy to run a hand-in")
+        if self.is_blocked(min(waited, 1.0)):  # a suspended laptop costs nothing
+            return Mistake("timed out", "Stopped, as it was waiting for something that did not come.")
         return None
 
-    def cause_of_death(self) -> Mistake:
-        self.process.join(5)
-        if not self.step or self.process.exitcode == -9:  # it never started, or the system ended it
-            raise MachineFault(f"a hand-in's process was lost, with status {self.process.exitcode}")
-        return Mistake("crashed", f"Python itself stopped, with status {self.process.exitcode}.")
+    def is_blocked(self, waited: float) -> bool:
+        patience = max(self.seconds, IDLE_SECONDS)
+        self.idle_for += waited
+        if self.used - self.used_before_idling > IDLE_SHARE * patience:
+            self.idle_for, self.used_before_idling = 0.0, self.used
+        return self.idle_for > patience
 
     def end(self) -> None:
         self.gather()
@@ -106,5 +118,12 @@ class Process:
                 member.kill()
         self.process.kill()
         self.process.join()
-        self.process.close()
         self.connection.close()
+
+
+def size_of(folder: Path) -> int:
+    size = 0
+    for file in files_under(folder):
+        with contextlib.suppress(OSError):
+            size += file.path.lstat().st_size if file.path else 0
+    return size

@@ -8,9 +8,10 @@ import re
 import warnings
 from pathlib import Path
 
-MAX_FILE_MB = 100
+MAX_FILE_MB, MAX_CODE_MB = 100, 5
 CELL_MARKER = re.compile(r"^# ?(?:In ?\[[\d *]*\]:|%%(?=\s)|<codecell>).*\n", re.M)
-COLAB_MAGIC = re.compile(r"^# Commented out IPython magic.*\n(# %%.*\n(?:#.*\n?)*)", re.M)
+COLAB_MAGIC = re.compile(r"^# Commented out IPython magic.*\n(?:# ?[#@].*\n)*(# %%.*\n(?:#.*\n?)*)", re.M)
+COMMENTS_OVER_MAGIC = re.compile(r"\A(?:\s*+#.*+\n)++\s*+(?=%%)")  # Colab allows them, for its # @title
 # Strings and comments are matched only to be stepped over. The group is a line that starts a statement.
 STATEMENT = re.compile(
     r'''(^(?=[^\s#)\]}])(?!(?:else|elif|except|finally)\b))|""".*?"""|\'\'\'.*?\'\'\'|#[^\n]*''', re.M | re.S
@@ -21,19 +22,27 @@ class Unreadable(Exception):
     """The file cannot be taken as a hand-in. The text says why."""
 
 
-def code_cells(path: Path) -> list[str]:
-    """The content decides, not the name, since browsers add .txt and .json."""
+def code_cells(path: Path, suffix: str = ".ipynb") -> list[str]:
+    """The content decides as well as the name's suffix, since browsers add .txt and .json."""
     data = file_content(path)
     if data.startswith(b"%PDF"):
         raise Unreadable("It is a PDF, which cannot be run. Hand in the .ipynb file.")
-    if path.suffix.lower() == ".ipynb" or (path.suffix.lower() != ".py" and b'"cell_type"' in data):
-        return notebook_cells(data)
-    if path.suffix.lower() not in (".py", ".txt", ""):
-        raise Unreadable(f"It is a {path.suffix} file, not a notebook or a script. Hand in the .ipynb file.")
+    if suffix == ".ipynb" or (suffix != ".py" and b'"cell_type"' in data):
+        cells = notebook_cells(data)
+        check_length(sum(map(len, cells)))
+        return [COMMENTS_OVER_MAGIC.sub("", cell) for cell in cells]
+    if suffix not in (".py", ".txt", ""):
+        raise Unreadable(f"It is a {suffix} file, not a notebook or a script. Hand in the .ipynb file.")
+    check_length(len(data))
     try:
         return script_cells(importlib.util.decode_source(data))
-    except (SyntaxError, UnicodeError):
+    except (SyntaxError, ValueError, LookupError):
         raise Unreadable("Its encoding is not UTF-8. Save it as UTF-8.") from None
+
+
+def check_length(characters: int) -> None:
+    if characters > MAX_CODE_MB * 10**6:
+        raise Unreadable(f"It holds more than the limit of {MAX_CODE_MB} MB of code.")
 
 
 def file_content(path: Path) -> bytes:
@@ -82,12 +91,9 @@ def script_cells(text: str) -> list[str]:
 
 
 def statements(text: str) -> list[str]:
-    if tree := parsed(text):
+    if nodes := statements_of(text):
         lines = text.split("\n")
-        tops = {
-            min(part.lineno for part in [node, *getattr(node, "decorator_list", [])]) - 1
-            for node in tree.body
-        }
+        tops = {[*getattr(node, "decorator_list", []), node][0].lineno - 1 for node in nodes}
         return ["\n".join(lines[first:last]) for first, last in itertools.pairwise([*sorted(tops), None])]
     starts = [match.start() for match in STATEMENT.finditer(text) if match[1] is not None]
     pieces: list[str] = []
@@ -97,9 +103,10 @@ def statements(text: str) -> list[str]:
     return pieces
 
 
-def parsed(source: str) -> ast.Module | None:
+def statements_of(source: str) -> list[ast.stmt]:
+    """None, if it is not plain Python."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source)
+            return ast.parse(source).body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
+        return []

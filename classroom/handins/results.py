@@ -1,91 +1,96 @@
-"""One student's marks, and how they read on the terminal and in a feedback file."""
+"""One student's result for one exercise: every file that names the exercise is run, and the best counts."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, replace
 
-from ..files import write_whole
-from .find import File
+from ..marking import Exercise, Mistake
+from .assignment import Assignment, words
+from .listing import File
+from .marks import Mark, nothing_earned
 from .platforms import Student
-from .run import Mark
-from .table import printable
+from .read import Unreadable, code_cells
+from .run import Task
 
-NOT_USED = "Also sent, and not used"
-FEEDBACK_IN_FULL = 3  # on the terminal, for up to this many students
+MAX_TASKS = 50  # for one student and exercise
+NO_EXERCISE = Exercise("", lecture=0, functions=[], checks=[])
 
 
 @dataclass
 class Result:
     student: Student
-    files: list[File]  # those that count
-    source: Path
-    marks: dict[str, Mark] = field(default_factory=dict)  # by exercise
-    note: str = ""
+    exercise: Exercise
+    tasks: list[Task]
+    not_run: list[File]  # each with its problem
 
     @property
-    def score(self) -> int:
-        return sum(mark.report.score for mark in self.marks.values())
+    def finished(self) -> bool:
+        return all(task.mark for task in self.tasks)
 
     @property
-    def out_of(self) -> int:
-        return sum(mark.report.out_of for mark in self.marks.values())
-
-    @property
-    def file(self) -> str:
-        return "; ".join(dict.fromkeys(file.label for file in self.files))
-
-    @property
-    def late(self) -> str:
-        known = [file.late for file in self.files if file.late is not None]
-        return ("yes" if any(known) else "no") if known else ""
-
-    @property
-    def feedback(self) -> str:
-        several = len(self.marks) > 1
-        return " || ".join(f"{name}: " * several + m.feedback for name, m in self.marks.items() if m.feedback)
+    def marks(self) -> list[tuple[File, Mark]]:
+        """The one that counts comes first."""
+        if not self.tasks:
+            report = nothing_earned(self.exercise, Mistake("nothing to run", ""))
+            return [(self.not_run[0], Mark(report))]
+        return sorted(((task.file, task.mark) for task in self.tasks if task.mark), key=rank, reverse=True)
 
     @property
     def doubt(self) -> str:
-        return " ".join(dict.fromkeys(mark.doubt for mark in self.marks.values() if mark.doubt))
-
-    @property
-    def mistake_names(self) -> list[str]:
-        return [name for mark in self.marks.values() for name in mark.report.mistake_names]
-
-
-def summary(results: Sequence[Result], by_file: bool) -> str:
-    names = [printable(result.file if by_file else result.student.name) for result in results]
-    width = max(map(len, ["student", *names]))
-    lines = [f"{'file' if by_file else 'student':{width}}  score  mistakes"]
-    for name, result in zip(names, results, strict=True):
-        lines.append(f"{name:{width}}  {result.score:5}  {'; '.join(result.mistake_names)}")
-        if len(results) <= FEEDBACK_IN_FULL and result.feedback:
-            lines += [f"  {part}" for part in result.feedback.split(" | ")]
-    lines += [
-        "",
-        f"{sum(result.score == result.out_of for result in results)} of {len(results)} have full marks.",
-    ]
-    if common := Counter(name for result in results for name in result.mistake_names):
-        lines += ["Most common mistakes:", *(f"{count:5}  {name}" for name, count in common.most_common(8))]
-    if doubts := [
-        f"  {name}: {r.doubt or r.note}" for name, r in zip(names, results, strict=True) if r.doubt or r.note
-    ]:
-        lines += ["Worth a look:", *doubts]
-    return "\n".join(printable(line).rstrip() for line in lines)
+        """Why the student may deserve more than this."""
+        if self.tasks and self.marks[0][1].report.passed:
+            return ""
+        doubts = [mark.doubt for _, mark in self.marks if mark.doubt]
+        doubts += [f"{file.label} was not run. {file.problem}" for file in self.not_run]
+        return " ".join(doubts[:3])
 
 
-def write_feedback(folder: Path, results: Sequence[Result]) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    used: Counter[str] = Counter()
-    for result in results:
-        name = re.sub(r"[^\w-]+", "_", " ".join(filter(None, result.student[:2])))[:60]
-        used[name.lower()] += 1
-        lines = [result.student.name, f"File: {result.file}", f"Score: {result.score} of {result.out_of}"]
-        for exercise, mark in result.marks.items():
-            lines += ["", exercise, *repr(mark.report).splitlines(), *filter(None, [mark.causes, mark.doubt])]
-        suffix = f".{used[name.lower()]}" if used[name.lower()] > 1 else ""
-        write_whole(
-            folder / f"{name}{suffix}.txt", "".join(f"{printable(line)}\n" for line in lines).encode()
-        )
+def rank(marked: tuple[File, Mark]) -> tuple:
+    """Of equal marks, the one on time; then an attempt before a blank; then the latest upload."""
+    file, mark = marked
+    blanks = mark.report.feedback.count("not written yet")
+    return mark.report.score, not file.late, -blanks, file.order, file.suffix != ".py"
+
+
+def results_for(
+    student: Student, files: list[File], assignments: Sequence[Assignment], wanted: Sequence[Assignment]
+) -> list[Result]:
+    """One for each exercise that is `wanted` or, if none is, for each that this student's files name."""
+    tasks: dict[str, list[Task]] = {assignment.module: [] for assignment in assignments}
+    broken: list[File] = []
+    others: list[File] = []
+    for file in files:
+        try:
+            named = assignments_named_in(file, assignments)
+        except Unreadable as error:
+            kind = broken if file.suffix in (".ipynb", ".zip") else others
+            kind.append(replace(file, problem=str(error)))
+            continue
+        for assignment in named:
+            tasks[assignment.module].append(Task(assignment, file, files))
+        lectures = " and ".join(f"lecture {assignment.exercise.lecture}" for assignment in named)
+        others.append(replace(file, problem=f"It names the exercise of {lectures or 'no lecture'}."))
+
+    results = []
+    for assignment in wanted or [one for one in assignments if tasks[one.module]]:
+        own = tasks[assignment.module]
+        surplus = [replace(task.file, problem=f"The limit is {MAX_TASKS} files.") for task in own[MAX_TASKS:]]
+        not_run = broken + (surplus if own else others)
+        results.append(Result(student, assignment.exercise, own[:MAX_TASKS], not_run))
+    return results or [Result(student, NO_EXERCISE, [], broken + others)]
+
+
+def assignments_named_in(file: File, assignments: Sequence[Assignment]) -> list[Assignment]:
+    if not file.path:
+        raise Unreadable(file.problem)
+    code = "\n".join(code_cells(file.path, file.suffix))
+    its_words = words(code)
+    return [assignment for assignment in assignments if assignment.is_named_in(code, its_words)]
+
+
+def sent_by_most(results: Sequence[Result]) -> list[Exercise]:
+    """The exercises of more than half of those who sent any."""
+    exercises = [result.exercise for result in results if result.tasks]
+    students = {result.student for result in results if result.tasks}
+    counts = Counter(exercise.name for exercise in exercises)
+    return list({one.name: one for one in exercises if counts[one.name] > len(students) / 2}.values())

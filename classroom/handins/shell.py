@@ -1,7 +1,6 @@
 """IPython, as a hand-in's cells see it: a real shell that shows nothing and starts no other program."""
 
 import builtins
-import dis
 import sys
 from collections.abc import Callable
 from types import CodeType
@@ -14,18 +13,8 @@ from ..marking import Mistake
 from ..marking.attempt import Unavailable
 from ..marking.quiet import nothing
 
-IDLE_MAGICS = [
-    "pip",
-    "conda",
-    "mamba",
-    "micromamba",
-    "uv",
-    "matplotlib",
-    "load_ext",
-    "autoreload",
-    "debug",
-    "pdb",
-]
+INSTALLERS = ["pip", "conda", "mamba", "micromamba", "uv"]
+IDLE_MAGICS = [*INSTALLERS, "matplotlib", "load_ext", "autoreload", "debug", "pdb"]
 
 
 def refuse_input(prompt: object = "") -> NoReturn:
@@ -34,20 +23,22 @@ def refuse_input(prompt: object = "") -> NoReturn:
 
 class Shell(InteractiveShell):
     before_statement: Callable[[], None] = staticmethod(nothing)  # it may raise, to abandon the cell
-    missing_module: Callable[[ModuleNotFoundError], None] = staticmethod(nothing)
+    on_error: Callable[[BaseException], None] = staticmethod(nothing)
+    lacks_module = False
 
     async def run_code(self, code_obj: CodeType, result: Any = None, *, async_: bool = False) -> bool:
         """Runs one top-level statement, and returns whether to abandon the cell."""
         try:
             self.before_statement()
-            await eval(code_obj, self.user_ns) if async_ else exec(code_obj, self.user_ns)
+            if async_:
+                await eval(code_obj, self.user_ns)
+            else:
+                exec(code_obj, self.user_ns)
         except BaseException as error:
-            imports = any(step.opname == "IMPORT_NAME" for step in dis.get_instructions(code_obj))
-            if isinstance(error, ModuleNotFoundError) and imports:
-                self.missing_module(error)  # the student's computer may have it, so carry on
-                return False
-            result.error_in_exec = error
-            return True
+            self.on_error(error)
+            # The student's computer may have the module, and then none of this failed there.
+            self.lacks_module |= isinstance(error, ModuleNotFoundError)
+            return not self.lacks_module
         return False
 
     def getoutput(self, *arguments: Any, **options: Any) -> list[str]:
@@ -60,7 +51,9 @@ def make_shell() -> Shell:
     config = Config()
     config.HistoryManager.enabled = False
     config.InteractiveShell.ast_node_interactivity = "none"
+    main = sys.modules["__main__"]
     shell = Shell.instance(config=config)
+    sys.modules["__main__"] = main  # IPython takes this over, and multiprocessing still needs it
     for name in IDLE_MAGICS:
         shell.register_magic_function(nothing, "line", name)
     for name in ["script", *shell.magics_manager.registry["ScriptMagics"].script_magics]:
