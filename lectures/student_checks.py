@@ -9,22 +9,15 @@ from classroom.marking.answer_key import students_check, students_file
 from . import exercises
 
 ROOT = Path(__file__).parent.parent
-# Named one by one, so that a new file reaches students only when somebody means it to.
-AS_THEY_ARE = {
-    "classroom/marking": ["attempt", "exercise", "keyed", "quiet", "report", "stored", "terms"],
-    "lectures": ["callers", "checks"],
-    "lectures/exercises": ["__init__", "cup"],
-    "throw_sim/exercise": [
-        "__init__",
-        "landing",
-        "lending",
-        "replay",
-        "sampling",
-        "schedules",
-        "shapes",
-        "updates",
-    ],
-}
+SOURCES = [
+    "classroom/marking/*.py",
+    "lectures/callers.py",
+    "lectures/checks.py",
+    "lectures/exercises/__init__.py",
+    "lectures/exercises/cup.py",
+    "throw_sim/exercise/*.py",
+]
+KEY_WRITERS = ["answer_key.py", "cases.py"]
 EMPTIED = {
     "classroom/marking/__init__.py": b'"""Checks an answer against stored numbers."""\n',
     "throw_sim/exercise/hidden.py": b'"""Class grading adds cases here."""\n\nLOOPS: list = []\n',
@@ -35,8 +28,8 @@ def files(lectures: Sequence[int]) -> dict[str, bytes]:
     """By their paths in the zip."""
     from throw_sim.exercise.gradient import GRADIENT  # which compiles the simulator, so only when needed
 
-    paths = [f"{folder}/{module}.py" for folder, modules in AS_THEY_ARE.items() for module in modules]
-    found = {path: (ROOT / path).read_bytes() for path in paths} | EMPTIED
+    paths = [path for pattern in SOURCES for path in ROOT.glob(pattern) if path.name not in KEY_WRITERS]
+    found = {path.relative_to(ROOT).as_posix(): path.read_bytes() for path in paths} | EMPTIED
     found["throw_sim/exercise/gradient.py"] = students_check("GRADIENT", GRADIENT).encode()
     for name in exercises.names():
         path = f"lectures/exercises/{name}.py"

@@ -209,12 +209,14 @@ def test_cases_use_the_notebooks_names(number):
     [
         ("1 - clip, 1 + clip", "0, 1 + clip", "the clipped objective"),
         (" ** 2)", ".abs())", "the critic's squared error"),
+        ("] - targets", "] + targets", "the critic's squared error"),
         ("entropies.mean()", "entropies.max()", "the entropy bonus"),
+        ("beta * ", "", "the entropy bonus"),
     ],
 )
 def test_an_unknown_slip_in_the_loss_shows_its_term_and_a_small_case(old, new, term):
     report = marked("08", old, new, students=True)
-    assert report.score == 2 and f"Look at {term}" in report.feedback
+    assert report.score == 2 and f"Only {term} should count" in report.feedback
     assert len(report.checks[1].feedback) < 300
 
 

@@ -146,14 +146,14 @@ def one_term(term: str, **changes: Any) -> dict[str, Any]:
         "log_probs": [-1.0, -1.0],
         "old_log_probs": [-1.0, -1.0],
         "A": [0.0, 0.0],
-        "values": [[2.0], [2.0]],
-        "targets": [2.0, 2.0],
-        "entropies": [0.6, 0.4],
+        "values": [[0.0], [0.0]],
+        "targets": [0.0, 0.0],
+        "entropies": [0.0, 0.0],
         "clip": 0.2,
         "beta": 0.0,
     } | changes
     arrays = {name: np.array(value) for name, value in case.items() if isinstance(value, list)}
-    return case | arrays | {"hint": f"Look at {term}: the other two terms are zero here."}
+    return case | arrays | {"hint": f"Only {term} should count in this case, so look there first."}
 
 
 ROLLOUTS = [
@@ -173,7 +173,7 @@ BATCHES = [
     one_term("the clipped objective", A=[3.0, -1.0], log_probs=[-1.5, -1.4]),
     one_term("the clipped objective", A=[0.5, -0.2], log_probs=[-0.9, -1.1]),
     one_term("the critic's squared error", values=[[1.0], [2.0]], targets=[4.0, -0.5]),
-    one_term("the entropy bonus", beta=0.1),
+    one_term("the entropy bonus", beta=0.1, entropies=[0.6, 0.4]),
     one_term("the entropy bonus", beta=0.1, entropies=[-0.6, 0.2]),  # a narrow Gaussian's is negative
     minibatch(6, 0.2, 0.1),
     minibatch(7, 0.3, 0.5),
