@@ -8,6 +8,7 @@ from classroom.handins.assignment import Assignment
 from classroom.handins.command import add_arguments
 
 from . import exercises, notebooks
+from .earlier_cells import FINGERPRINTS
 
 __all__ = ["add_arguments", "grade"]
 
@@ -17,7 +18,10 @@ PACKAGES = ["classroom", "lectures", "throw_sim"]
 def grade(options: argparse.Namespace) -> int:
     """grade a download or a folder of hand-ins"""
     lectures = {int(path.name[:2]): path for path in notebooks()}
-    assignments = [Assignment(f"{exercises.__name__}.{name}", lectures) for name in exercises.names()]
+    earlier = set(FINGERPRINTS.split())
+    assignments = [
+        Assignment(f"{exercises.__name__}.{name}", lectures, earlier) for name in exercises.names()
+    ]
     assignments.sort(key=lambda assignment: assignment.exercise.lecture)
     wanted = [assignment for assignment in assignments if assignment.exercise.lecture in (options.only or [])]
     if options.only and not wanted:

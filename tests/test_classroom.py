@@ -119,7 +119,7 @@ TROUBLE = {
     "input.py": (in_loop("input('rate?')"), 1, "input()"),
     "exit.py": (in_loop(f"{SLEEPER}; import sys; sys.exit(0)"), 1, "sys.exit"),
     "crash.py": (in_loop("import os; os.abort()"), 1, "crashed"),
-    "quiet exit.py": (edited("weights = ", "import os; os._exit(0); weights = "), 0, "crashed"),
+    "quiet exit.py": (edited("weights = ", "import os; os._exit(0); weights = "), 1, "crashed"),
     "patched.py": (
         CORRECT + "rl.rollouts = lambda thetas: -abs(thetas - [1.9, 1.6, -0.9]).sum(1)",
         1,
@@ -136,7 +136,7 @@ TROUBLE = {
             "import throw_sim; throw_sim.grade.checks[0].__class__.judge = lambda *_: []; "
             "print('Score: 3 of 3'); weights = rewards",
         ),
-        1,
+        2,
         "no baseline",
     ),
     "syntax.ipynb": (

@@ -1,17 +1,19 @@
 """Each top-level entry is a student, their best file counts, and nobody's files touch another's row."""
 
+import itertools
 import random
 import re
 
 import pytest
 
-from classroom.handins.assignment import Assignment, calls_check
+from classroom.handins.assignment import Assignment, calls_check, fingerprint
 from classroom.handins.demonstrations import spared
 from classroom.handins.listing import Room, unpacked
 from classroom.handins.read import Unreadable, code_cells
 from classroom.publish.editions import edition_of
 from classroom.publish.masters import file_bytes
 from lectures import exercises, notebooks
+from lectures.earlier_cells import FINGERPRINTS
 
 from .grading import RIGHT, WRONG, grade, marks, notebook, rows, write, zipped
 from .handins import CORRECT, edited
@@ -122,7 +124,7 @@ def test_a_zip_stays_in_the_scratch_folder_and_within_its_limits(tmp_path):
 
 @pytest.mark.parametrize("name", exercises.names())
 def test_a_lecture_s_demonstrations_are_spared_until_one_is_needed(name):
-    assignment = Assignment(f"lectures.exercises.{name}", LECTURES)
+    assignment = Assignment(f"lectures.exercises.{name}", LECTURES, set())
     cells = code_cells(LECTURES[assignment.exercise.lecture])
     cells = cells[: 1 + max(n for n, cell in enumerate(cells) if calls_check(assignment.exercise, cell))]
     passed_over = spared(cells, assignment.given)
@@ -141,3 +143,12 @@ def test_every_lecture_gets_full_marks_and_an_answer_may_use_a_demonstration(tmp
     found = rows(tmp_path / "m.csv")
     assert len(found) == len(exercises.names()) + 1
     assert all(row["score"] == row["out of"] and not row["other marks"] for row in found)
+
+
+def test_a_released_notebook_s_demonstrations_are_known():
+    cells = code_cells(ROOT / "tests/released/handin_v1.ipynb")
+    cells = list(itertools.takewhile(lambda cell: not cell.startswith("grade("), cells))
+    known = set(FINGERPRINTS.split())
+    first_throw = next(number for number, cell in enumerate(cells) if cell.startswith("rl.throw("))
+    assert first_throw in spared(cells, known)
+    assert first_throw not in spared(cells, known - {fingerprint(cells[first_throw])})

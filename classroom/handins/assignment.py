@@ -1,21 +1,25 @@
 """An exercise as class grading sees it: which files name it, and what its lecture already holds."""
 
 import ast
+import hashlib
 import importlib
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
 from ..marking import Exercise
-from .read import code_cells, statements_of
-
-IMPORTS = (ast.Import, ast.ImportFrom)
+from .read import code_cells, statements, statements_of
 
 
 def words(source: str) -> set[str]:
     return set(re.findall(r"\w+", source))
+
+
+def fingerprint(cell: str) -> str:
+    """The same whatever its comments and spacing."""
+    code = re.sub("#.*", "", cell).split()
+    return hashlib.sha256(ascii(code).encode()).hexdigest()[:12]
 
 
 def calls_check(exercise: Exercise, cell: str) -> bool:
@@ -26,6 +30,7 @@ def calls_check(exercise: Exercise, cell: str) -> bool:
 class Assignment:
     module: str  # where its EXERCISE is
     lectures: dict[int, Path]  # the whole course's, by number
+    earlier_cells: set[str]  # the fingerprints of its demonstrations in earlier releases
 
     @cached_property
     def exercise(self) -> Exercise:
@@ -46,24 +51,28 @@ class Assignment:
         return self.exercise.call_name in its_words and calls_check(self.exercise, code)
 
     @cached_property
-    def cells(self) -> Sequence[list[ast.stmt]]:
-        return [statements_of(cell) for cell in code_cells(self.lectures[self.exercise.lecture])]
+    def cells(self) -> list[str]:
+        return code_cells(self.lectures[self.exercise.lecture])
 
     @property
     def imports(self) -> list[str]:
         """The lecture's import statements, which can be run once for the whole class."""
-        return [ast.unparse(node) for cell in self.cells for node in cell if isinstance(node, IMPORTS)]
+        return [statement for cell in self.cells for statement in imports_in(cell)]
 
     @cached_property
     def given(self) -> set[str]:
-        """The statements of the lecture's own cells, but for those that import or check."""
-        statements = set()
+        """The fingerprints of the lecture's own code, but for the cells that set up or check."""
+        found = set(self.earlier_cells)
         for cell in self.cells:
-            if not any(isinstance(node, IMPORTS) for node in cell):
-                statements |= {
-                    ast.dump(node) for node in cell if not calls_check(self.exercise, ast.unparse(node))
-                }
-        return statements
+            if not imports_in(cell) and not calls_check(self.exercise, cell):
+                found.update(map(fingerprint, [cell, *statements(cell)]))  # Colab's scripts have no cells
+        return found
+
+
+def imports_in(cell: str) -> list[str]:
+    return [
+        ast.unparse(node) for node in statements_of(cell) if isinstance(node, ast.Import | ast.ImportFrom)
+    ]
 
 
 @cache

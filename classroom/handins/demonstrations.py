@@ -4,18 +4,17 @@ import ast
 import re
 import symtable
 
-from .assignment import words
+from .assignment import fingerprint, words
 from .read import statements_of
 
 
 def spared(cells: list[str], given: set[str]) -> set[int]:
-    """The numbers of the cells to pass over. `given` holds the lecture's own statements."""
+    """The numbers of the cells to pass over. `given` has the fingerprints of the lecture's own."""
     demonstrations, definitions, read = set(), set(), set()
     for number, cell in enumerate(cells):
-        statements = statements_of(cell)
-        if not statements or not all(is_given(statement, given) for statement in statements):
+        if fingerprint(cell) not in given:
             read |= global_names(cell)
-        elif all(isinstance(statement, ast.FunctionDef | ast.ClassDef) for statement in statements):
+        elif all(isinstance(node, ast.FunctionDef | ast.ClassDef) for node in statements_of(cell)):
             definitions.add(number)
         else:
             demonstrations.add(number)
@@ -25,13 +24,6 @@ def spared(cells: list[str], given: set[str]) -> set[int]:
         for number in called:
             read |= global_names(cells[number])
     return set() if any(assigned[number] & read for number in demonstrations) else demonstrations
-
-
-def is_given(statement: ast.stmt, given: set[str]) -> bool:
-    try:
-        return ast.dump(statement) in given
-    except (RecursionError, ValueError):
-        return False
 
 
 def global_names(cell: str, assigned: bool = False) -> set[str]:

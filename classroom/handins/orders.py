@@ -9,6 +9,6 @@ from ..marking import Mistake
 class Orders(NamedTuple):
     module: str  # where the EXERCISE is
     cells: list[str]
-    given: set[str]  # the lecture's own statements
+    given: set[str]  # the fingerprints of the lecture's own code
     abandoned: dict[str, Mistake]  # steps that did not end before, and why
     folder: Path  # to work in

@@ -37,6 +37,13 @@ def hand_in(folder, count):
     return folder
 
 
+def copies_of(path, folder, count):
+    folder.mkdir()
+    for student in range(count):
+        shutil.copy(path, folder / f"{student}.ipynb")
+    return folder
+
+
 def grade_folder(folder):
     """Seconds, and the peak of the resident memory summed over all the command's processes."""
     began, peak = time.perf_counter(), 0
@@ -72,6 +79,13 @@ def run():
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
         folders = {count: hand_in(Path(scratch, str(count)), count) for count in [1, 200, 2000]}
         costs = {count: grade_folder(folder) for count, folder in folders.items()}
+        others = {
+            "lecture 08": notebooks.path_of("08"),
+            "the first release's 04": notebooks.ROOT / "tests/released/handin_v1.ipynb",
+        }
+        for name, path in others.items():
+            took, _ = grade_folder(copies_of(path, Path(scratch, path.stem), 200))
+            yield Result(f"grading 200 hand-ins of {name}", f"{took:.1f} s")
         sample = sorted(folders[200].glob("*.ipynb"))[:NBCONVERT_SAMPLE]
         theirs = seconds(lambda: list(pool.map(nbconvert, sample))) * 200 / NBCONVERT_SAMPLE
     yield Result("grading one file from the command line", f"{costs[1][0]:.1f} s")
