@@ -25,9 +25,9 @@ def take_in_new_zips(root: Path) -> bool:
     arrived = False
     for course in unpacked_inside(root):
         if (course / "work").exists():
-            print(f"Left alone, as it has a work folder of its own: {course}")
+            print(f"Left alone, as it has a work folder of its own: {course}", flush=True)
         elif built(course) < built(root):
-            print(f"Left alone, as it is older than the course that you have: {course}")
+            print(f"Left alone, as it is older than the course that you have: {course}", flush=True)
         else:
             shutil.copytree(course, root, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".venv"))
             shutil.rmtree(course)

@@ -3,6 +3,7 @@
 import copy
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -100,7 +101,7 @@ def test_a_correction_arrives_beside_the_answers(path, lecture, save):
 def test_a_corrected_exercise_is_shown_above_the_answer(path, lecture, save, old, new):
     answer(path, save)
     before = code(load(path))
-    assert "to read: 1" in bring_up_to_date(path, changed(lecture, old, new))
+    assert "(1 in all)" in bring_up_to_date(path, changed(lecture, old, new))
     notebook = load(path)
     (note,) = corrections(notebook)
     assert code(notebook) == before and new.split("\n")[-1] in note.source
@@ -209,6 +210,33 @@ def test_an_open_tab_that_saves_over_the_update_is_merged_again(path, lecture):
     assert LOOP in code(load(path)) and cell_with(load(path), "import math")
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_copy_that_only_bends_the_format_is_not_taken_for_damaged(path, lecture):
+    answer(path)
+    with edit(path) as notebook:
+        for cell in notebook.cells:
+            del cell["id"]
+        cell_with(notebook, "import numpy").outputs = [{"output_type": "stream", "text": "it has no name"}]
+    assert bring_up_to_date(path, lecture) == ""
+    bring_up_to_date(path, changed(lecture, "import numpy", "import math\nimport numpy"))
+    assert LOOP in code(load(path)) and cell_with(load(path), "import math")
+
+
+@pytest.mark.parametrize("save", SAVERS)
+def test_a_typed_live_gap_and_a_note_join_the_corrections_of_their_cells(tmp_path, save):
+    lecture, path = edition_of(path_of("02"), "live"), tmp_path / "live.ipynb"
+    bring_up_to_date(path, lecture)
+    with edit(path, save) as notebook:
+        gap = cell_with(notebook, "typed in class")
+        gap.source = re.sub("raise NotImplementedError.*", "typed = 1", gap.source)
+        notebook.cells[0].source += "\n\nMy note."
+    for cell in [lecture.cells[0], cell_with(lecture, "typed in class")]:
+        cell.source = f"# Corrected\n{cell.source}"
+    bring_up_to_date(path, lecture)
+    sources = [cell.source for cell in load(path).cells]
+    assert f"# Corrected\n{gap.source}" in sources and f"{lecture.cells[0].source}\n\nMy note." in sources
+
+
 def without_stamp(content):
     return json.dumps(json.loads(content) | {"metadata": {}}).encode()
 
@@ -219,6 +247,8 @@ def without_stamp(content):
         lambda content: content[:5000],
         lambda content: b"",
         lambda content: b"[]",
+        lambda content: b"{}",
+        lambda content: content.replace(b'"cell_type"', b'"kind"', 1),
         lambda content: b"\xff\xfe" + content,
         lambda content: b'{"nbformat": 4, "cells": 3}',
         lambda content: content.replace(b"SEEDS", b"MY_SEEDS"),

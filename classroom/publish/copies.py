@@ -10,12 +10,12 @@ import itertools
 import re
 from pathlib import Path
 
-import nbformat
+import nbformat.reader
 from nbformat import NotebookNode
 
 from ..files import write_whole
-from . import EditionError, notes
-from .masters import checksum, file_bytes, read, tags
+from . import notes
+from .masters import checksum, file_bytes, tags
 
 EARLIER = "earlier"  # the folder, beside the copies, where old files are put aside
 
@@ -37,11 +37,13 @@ def stamped(lecture: NotebookNode) -> NotebookNode:
 
 
 def opened(path: Path) -> NotebookNode | None:
-    """None if it is missing or damaged."""
+    """None if it is missing or damaged. Editors bend the format's rules, so readable cells are enough."""
     try:
-        return read(path)
-    except (EditionError, FileNotFoundError):
+        notebook = nbformat.reader.reads(path.read_text(encoding="utf-8-sig"))
+        fingerprint(notebook.cells)
+    except (FileNotFoundError, ValueError, AttributeError, LookupError, TypeError, nbformat.ValidationError):
         return None
+    return notebook
 
 
 def handed_cells(stamp: dict) -> list[NotebookNode] | None:
@@ -111,7 +113,7 @@ def correct(path: Path, mine: NotebookNode, handed: list[NotebookNode], lecture:
     notebook.cells, changes = merge(handed, mine.cells, lecture.cells)
     advice = "Your edits to this copy are still in it."
     if waiting := sum(map(notes.is_correction, notebook.cells)):
-        advice += f' Notes headed "Correction" for you to read: {waiting}.'
+        advice += f' Look for the notes headed "Correction" ({waiting} in all).'
     earlier = put_aside(path)
     if changes:
         notebook.cells.insert(0, notes.what_changed(changes, advice, earlier))

@@ -13,9 +13,8 @@ def read(path: Path) -> NotebookNode:
     try:
         notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
         nbformat.validate(notebook, relax_add_props=True)
-    except (ValueError, AttributeError, LookupError, TypeError, nbformat.ValidationError) as error:
-        reason = str(error).partition("\n")[0]
-        raise EditionError(f"{path.name}: {reason}") from None
+    except (OSError, ValueError, AttributeError, nbformat.ValidationError) as error:
+        raise EditionError(f"{path.name}: {str(error).splitlines()[0]}") from None
     return notebook
 
 

@@ -107,14 +107,13 @@ def in_place_of(
 
 def take_out_corrections(handed: list[Cell], cells: list[Cell]) -> tuple[list[Cell], dict[int, Cell]]:
     """The student's cells; and the corrections shown earlier that are still there unedited, by place."""
-    rest, shown = [], {}
-    for cell in cells:
-        for place, old in enumerate(handed if notes.is_correction(cell) else []):
-            if place not in shown and cell.source == notes.correction(cell.metadata.was, old.source).source:
+    rest, shown = list(cells), {}
+    for place, old in enumerate(handed):
+        for cell in filter(notes.is_correction, rest):
+            if cell.source == notes.correction(cell.metadata.was, old.source).source:
                 shown[place] = cell
+                rest.remove(cell)
                 break
-        else:
-            rest.append(cell)
     return rest, shown
 
 
@@ -131,9 +130,8 @@ def merge(
 ) -> tuple[list[Cell], list[notes.Change]]:
     """The merged cells, and what the lecturer changed."""
     cells, shown = take_out_corrections(handed, cells)
-    student = match(
-        handed, cells, added_last=True
-    )  # so that a correction stands above what replaced its cell
+    # The student's own cells go last, so that a correction stands above whatever replaced its cell.
+    student = match(handed, cells, added_last=True)
     lecturer = match(handed, corrected, added_last=False)
     typed = what_was_typed(handed, cells)
 

@@ -36,7 +36,7 @@ def quoted(*paragraphs: str) -> NotebookNode:
 
 def link(earlier: Path) -> str:
     name = f"{earlier.parent.name}/{earlier.name}"
-    return f"[`{name}`]({quote(name)})"
+    return f"[{name}]({quote(name)})"
 
 
 def correction(was: str, now: str) -> NotebookNode:
@@ -63,7 +63,7 @@ def is_correction(cell: NotebookNode) -> bool:
 
 
 def what_changed(changes: list[Change], advice: str, earlier: Path) -> NotebookNode:
-    differences = "\n\n".join(difference(was, now) for was, now in changes)
+    differences = "\n\n---\n\n".join(difference(was, now) for was, now in changes)
     return quoted(
         f"**This lecture was corrected on {datetime.date.today()}.** {advice}",
         folded("What changed (<code>-</code> was, <code>+</code> is now)", differences),
