@@ -63,7 +63,9 @@ def from_moodle(table: Table, path: Path) -> Export:
     maximum = table.column("Maximum grade") or max(constant, default=None)
     identifiers = [found for row in rows if (found := PARTICIPANT.fullmatch(row[0]))]
     if len(identifiers) < len(rows) or maximum not in constant:
-        raise Refused(f"{path} is neither Canvas's gradebook export nor a Moodle worksheet with points")
+        raise Refused(
+            f"{path} is neither Canvas's export (Student,ID,...) nor a Moodle worksheet with points"
+        )
     grade = table.column("Grade") or maximum - 1
     group = table.column("Group") or grade - 1
     people = []
