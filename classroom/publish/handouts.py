@@ -102,7 +102,7 @@ def page_of(master: Path) -> Page:
     return Page(f"{master.stem}.html", title, question[1] if question else "", parts, renderer.sections)
 
 
-def build(folder: Path, masters: Sequence[Path]) -> None:
+def build(folder: Path, masters: Sequence[Path], solutions: bool = False) -> None:
     pages = [page_of(master) for master in masters]
     unwanted = shutil.ignore_patterns("SVG", "localization")
     shutil.copytree(MATHJAX, folder / "mathjax", dirs_exist_ok=True, ignore=unwanted)
