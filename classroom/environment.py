@@ -1,6 +1,7 @@
 """Make and repair the course's .venv, with only the standard library, as nothing else is installed yet."""
 
 import ast
+import ctypes
 import importlib.metadata
 import json
 import os
@@ -17,6 +18,7 @@ from .files import write_whole
 MARKER = "policy_gradients_course.pth"  # puts the course's folder on the path
 CPU_INDEX = "https://download.pytorch.org/whl/cpu"
 WINDOWS_ROOM = 260 - 193  # its limit on a path, less torch's longest one below the course's folder
+VISUAL_CPP = "https://aka.ms/vs/17/release/vc_redist.x64.exe"
 COLAB = "Use Colab instead: README.md says how."
 
 
@@ -34,6 +36,18 @@ def unsupported() -> str:
     if platform.system() == "Windows" and machine == "arm64":
         return f"torch has no build for Windows on ARM. {COLAB}"
     return ""
+
+
+def lacks_visual_cpp() -> bool:
+    """torch and numba need Microsoft's runtime, and bring none of their own."""
+    if platform.system() != "Windows":
+        return False
+    try:
+        for library in ["vcruntime140.dll", "vcruntime140_1.dll", "msvcp140.dll"]:
+            ctypes.CDLL(library)
+    except OSError:
+        return True
+    return False
 
 
 def folder_for(root: Path) -> Path:
@@ -99,9 +113,8 @@ def prepare(venv: Path, requirements: Path, root: Path | None = None, python: st
         )
         subprocess.run([python_in(venv), "-m", "ensurepip"], capture_output=True)
         torch = [pin for pin in wanted if pin.startswith("torch==")]
-        if (
-            torch and platform.system() == "Linux"
-        ):  # PyPI's build brings gigabytes of CUDA; it is the fallback
+        # PyPI's build for Linux brings gigabytes of CUDA, so it is only the fallback.
+        if torch and platform.system() == "Linux":
             quickly = ["--no-deps", "--retries", "0", "--timeout", "10", "--index-url", CPU_INDEX]
             subprocess.run([*pip, "install", *quickly, *torch], capture_output=True)
         subprocess.run([*pip, "install", "--quiet", "-r", requirements], check=True, stdout=sys.stderr)
@@ -109,7 +122,6 @@ def prepare(venv: Path, requirements: Path, root: Path | None = None, python: st
         # A relative path still holds after the folder has moved.
         line = os.path.relpath(root, packages) if venv.parent == root else str(root)
         if not (marker := packages / MARKER).exists() or marker.read_text() != line:
-            subprocess.run([*pip, "uninstall", "--yes", "policy-gradients-course"], capture_output=True)
             marker.write_text(line)
         switch_off_nbdime_s_buttons(venv)
     return python_in(venv)
@@ -122,6 +134,8 @@ def is_installed_here() -> bool:
 
 def python_for(root: Path) -> Path | None:
     """The Python that should run a command, made ready; or None if it is this one."""
+    if not unsupported() and lacks_visual_cpp():
+        sys.exit(f"Install Microsoft's Visual C++ Redistributable, then run this again: {VISUAL_CPP}")
     venv, requirements = folder_for(root), root / "requirements.txt"
     inside = Path(sys.prefix).resolve() == venv.resolve()
     if not requirements.exists() or (is_installed_here() and not inside):  # the user's own installation

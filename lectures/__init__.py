@@ -16,6 +16,7 @@ NAMES = [
     "08_your_own_ppo",
     "09_language_models",
 ]
+PACKAGES = ["classroom", "lectures", "throw_sim"]
 HERE = Path(__file__).parent
 # The students' zip keeps them apart, so that unpacking it can overwrite nobody's work.
 MASTERS = HERE / "originals" if (HERE / "originals").is_dir() else HERE

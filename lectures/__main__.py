@@ -22,6 +22,9 @@ def main() -> int:
     if python:
         command = [str(python), "-m", "lectures", *sys.argv[1:]]
         return subprocess.call(command) if os.name == "nt" else os.execv(python, command)
+    if os.path.exists(os.path.join(root, "requirements.txt")):
+        # Kernels need this where Python skips .venv's path file, as it does once iCloud has hidden it.
+        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [root, os.environ.get("PYTHONPATH")]))
     if MASTERS == HERE:  # not a students' zip
         from . import lecturer
 

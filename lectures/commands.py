@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 LECTURES = {int(path.name[:2]): path for path in notebooks()}
 ROOT = HERE.parent if (HERE.parent / "requirements.txt").exists() else Path()  # or it is an installed package
 Options = argparse.Namespace
+Command = Callable[[Options], int | None]
+NOT_JOINED = ["--only", "--fresh", "--no-browser"]
 
 
 def lab(options: Options) -> int:
@@ -49,20 +51,20 @@ def write_copies(folder: Path, lectures: dict[str, NotebookNode]) -> None:
             print(done, flush=True)
 
 
-def wanted_in(folder: Path, usual: Path, masters: list[Path]) -> list[Path]:
-    """A folder other than the usual one keeps its own choice of lectures, if it has any."""
+def wanted_in(folder: Path, usual: Path, options: Options) -> list[Path]:
+    """Without --only, a folder other than the usual one keeps its own choice of lectures, if it has any."""
     if folder.resolve() == MASTERS.resolve():
         return []
-    if folder.resolve() == usual.resolve():
-        return masters
-    present = [master for master in masters if (folder / master.name).exists()]
-    return present or masters
+    if options.only or folder.resolve() == usual.resolve():
+        return options.masters
+    present = [master for master in options.masters if (folder / master.name).exists()]
+    return present or options.masters
 
 
 def open_copies(options: Options, usual: Path, update: Callable[[Path, Path], str]) -> int:
     """A copy that cannot be updated is left as it is, and the others still open."""
     folder = options.folder or usual
-    for master in wanted_in(folder, usual, options.masters):
+    for master in wanted_in(folder, usual, options):
         try:
             if done := update(master, folder / master.name):
                 print(done, flush=True)
@@ -84,6 +86,19 @@ def jupyter(folder: Path, extra: list[str]) -> int:
     return main([str(folder), *extra]) or 0
 
 
+def with_values_joined(arguments: list[str]) -> list[str]:
+    """JupyterLab's `--port 8901` becomes `--port=8901`, so that the value is not taken for a folder."""
+    joined = arguments[:1]
+    for argument in arguments[1:]:
+        option = joined[-1]
+        wants_value = option.startswith("--") and "=" not in option and option not in NOT_JOINED
+        if wants_value and not argument.startswith("-"):
+            joined[-1] = f"{option}={argument}"
+        else:
+            joined.append(argument)
+    return joined
+
+
 class CommandLine:
     """A command is a function of the options. Its name and its docstring make the help."""
 
@@ -91,21 +106,33 @@ class CommandLine:
         self.parser = argparse.ArgumentParser(prog="python -m lectures")
         self.commands = self.parser.add_subparsers(required=True, dest="command")
 
-    def add(
-        self, run: Callable[[Options], int | None], name: str = "", passes_on: bool = False
-    ) -> argparse.ArgumentParser:
-        """With `passes_on`, unknown arguments are left in `options.extra` for another program."""
-        name = name or run.__name__.replace("_", "-")
-        command = self.commands.add_parser(name, help=run.__doc__, allow_abbrev=False)
+    def add(self, run: Command, name: str = "", passes_to: str = "") -> argparse.ArgumentParser:
+        """With `passes_to`, unknown arguments are left in `options.extra` for that program."""
+        command = self.commands.add_parser(
+            name or run.__name__.replace("_", "-"),
+            help=run.__doc__,
+            description=run.__doc__,
+            epilog=f"Other options go to {passes_to}." if passes_to else None,
+            allow_abbrev=False,
+        )
         command.add_argument(
             "--only", nargs="+", type=int, choices=LECTURES, metavar="N", help="these lectures"
         )
-        command.set_defaults(run=run, passes_on=passes_on)
+        command.set_defaults(run=run, passes_to=passes_to)
+        return command
+
+    def add_opener(self, run: Command) -> argparse.ArgumentParser:
+        command = self.add(run, passes_to="JupyterLab")
+        command.add_argument("folder", nargs="?", type=Path, metavar="DIR", help="in place of the usual one")
         return command
 
     def run(self) -> int:
         options, extra = self.parser.parse_known_args()
-        if extra and not options.passes_on:
+        if options.passes_to == "JupyterLab":
+            options, extra = self.parser.parse_known_args(with_values_joined(sys.argv[1:]))
+            if words := [argument for argument in extra if not argument.startswith("-")]:
+                self.parser.error(f"unrecognized arguments: {' '.join(words)}")
+        if extra and not options.passes_to:
             self.parser.error(f"unrecognized arguments: {' '.join(extra)}")
         options.extra = extra
         options.masters = [LECTURES[number] for number in sorted(set(options.only or LECTURES))]
@@ -117,6 +144,6 @@ class CommandLine:
 
 def main() -> int:
     line = CommandLine()
-    line.add(lab, passes_on=True).add_argument("folder", nargs="?", type=Path, metavar="DIR")
+    line.add_opener(lab)
     line.add(copy).add_argument("folder", type=Path, metavar="DIR")
     return line.run()

@@ -7,12 +7,10 @@ from classroom.handins import command
 from classroom.handins.assignment import Assignment
 from classroom.handins.command import add_arguments
 
-from . import exercises, notebooks
+from . import PACKAGES, exercises, notebooks
 from .earlier_cells import FINGERPRINTS
 
 __all__ = ["add_arguments", "grade"]
-
-PACKAGES = ["classroom", "lectures", "throw_sim"]
 
 
 def grade(options: argparse.Namespace) -> int:
@@ -24,6 +22,6 @@ def grade(options: argparse.Namespace) -> int:
     ]
     assignments.sort(key=lambda assignment: assignment.exercise.lecture)
     wanted = [assignment for assignment in assignments if assignment.exercise.lecture in (options.only or [])]
-    if options.only and not wanted:
-        sys.exit("Those lectures have no exercise.")
+    if without := set(options.only or []) - {assignment.exercise.lecture for assignment in wanted}:
+        sys.exit(f"Lecture {min(without)} has no exercise.")
     return command.grade(options, assignments, wanted, PACKAGES)

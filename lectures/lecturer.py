@@ -1,24 +1,29 @@
 """The lecturer's commands. Each imports the slow things that it needs only when it runs."""
 
-import os
-import subprocess
 import sys
 import time
-import tomllib
 from pathlib import Path
 
 from classroom.files import write_whole
 
-from . import MASTERS, commands, grading, notebooks
+from . import MASTERS, PACKAGES, commands, developing, grading
 from .commands import ROOT, CommandLine, Options
 
 EDITIONS = ("student", "live", "full")
+
+
+def check_all_fresh(masters: list[Path]) -> None:
+    from classroom.publish.freshness import check_fresh
+
+    for master in masters:
+        check_fresh(master)
 
 
 def copy(options: Options) -> None:
     """write or update the notebooks in a folder"""
     from classroom.publish.editions import edition_of
 
+    check_all_fresh(options.masters)
     # All are made before any is written, so that a bad marker leaves nothing behind.
     lectures = {master.name: edition_of(master, options.edition) for master in options.masters}
     commands.write_copies(options.folder, lectures)
@@ -51,6 +56,8 @@ def open_edition(options: Options, usual: Path, edition: str, fresh: bool = Fals
 
 def edit(options: Options) -> int:
     """open the masters themselves, to change the course"""
+    if options.only:
+        sys.exit("`edit` opens the folder of all the masters, so it takes no --only.")
     return commands.jupyter(MASTERS, options.extra)
 
 
@@ -58,6 +65,9 @@ def student(options: Options) -> None:
     """build the students' zip"""
     from . import for_students
 
+    if options.path.suffix.lower() != ".zip":
+        sys.exit(f"Name a .zip file to write, not {options.path}.")
+    check_all_fresh(options.masters)
     for_students.build_zip(options.path, options.masters, options.address)
     print(f"written: {options.path}")
 
@@ -66,27 +76,33 @@ def handouts(options: Options) -> None:
     """build the web pages"""
     from classroom.publish import handouts
 
-    handouts.build(options.folder, options.masters)
-    for held_back in set(notebooks()) - set(options.masters):
-        (options.folder / f"{held_back.stem}.html").unlink(missing_ok=True)
-    print(f"written: {options.folder / 'index.html'}")
+    folder = options.folder or ROOT / "build" / ("solutions" if options.solutions else "handouts")
+    check_all_fresh(options.masters)
+    handouts.build(folder, options.masters, solutions=options.solutions)
+    print(f"written: {folder / 'index.html'}")
 
 
 def store_notebooks(options: Options) -> None:
     """run the masters and store their outputs"""
     from nbclient.exceptions import CellExecutionError
 
+    from classroom.publish.freshness import stale_figures
+    from classroom.publish.masters import read
     from classroom.publish.store import store, tagged_picture
 
+    if options.paths and options.only:
+        sys.exit("Name the notebooks by their paths or with --only, not both.")
     for path in options.paths or options.masters:
         began = time.perf_counter()
         try:
-            changed = store(path)
+            changed = store(path, PACKAGES)
         except CellExecutionError as error:
             sys.exit(f"{path.name} is left as it was, because a cell failed.\n{error}")
-        if picture := tagged_picture(path, "readme"):
+        if path.resolve().parent == MASTERS.resolve() and (picture := tagged_picture(path, "readme")):
             write_whole(ROOT / "docs/methods.png", picture)
         print(f"{path.name}: {'stored' if changed else 'unchanged'} ({time.perf_counter() - began:.0f} s)")
+        if stale := stale_figures(read(path)):
+            print(f"  The run no longer prints {', '.join(stale)}. Edit that prose before you publish.")
 
 
 def changes(options: Options) -> int:
@@ -98,51 +114,11 @@ def changes(options: Options) -> int:
     return int(bool(found))
 
 
-def run_modules(*commands: list[str]) -> int:
-    """Until one fails."""
-    statuses = (subprocess.call([sys.executable, "-m", *command], cwd=ROOT) for command in commands)
-    return next(filter(None, statuses), 0)
-
-
-def test(options: Options) -> int:
-    """ruff, mypy, the unit tests, and nbval on every notebook"""
-    os.environ.setdefault("NUMBA_NUM_THREADS", "1")  # the tests already fill the cores
-    projected = ["--line-length", "88", *map(str, notebooks())]
-    return run_modules(
-        ["ruff", "check", "."],
-        ["ruff", "format", "--check", "--exclude", "*.ipynb", "."],
-        ["ruff", "check", *projected],
-        ["ruff", "format", "--check", *projected],
-        ["mypy"],
-        ["pytest", "--numprocesses", "2", "-m", "not elsewhere", *options.extra],
-    )
-
-
-def test_elsewhere(options: Options) -> int:
-    """the slow passes: another computer, Colab, installing, and a browser"""
-    return run_modules(["pytest", "--numprocesses", "2", "-m", "elsewhere", *options.extra])
-
-
-def bench(options: Options) -> int:
-    """install the peers, and time the course against them"""
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    peers = [
-        "pip",
-        "install",
-        "--quiet",
-        "-r",
-        "requirements.txt",
-        *project["optional-dependencies"]["peers"],
-    ]
-    return run_modules(peers, ["tests.benchmarks", *options.extra])
-
-
 def main() -> int:
     line = CommandLine()
-    line.add(lab, passes_on=True).add_argument("folder", nargs="?", type=Path, metavar="DIR")
+    line.add_opener(lab)
 
-    command = line.add(live, passes_on=True)
-    command.add_argument("folder", nargs="?", type=Path, metavar="DIR")
+    command = line.add_opener(live)
     command.add_argument(
         "--fresh", action="store_true", help="put the old copies aside, and get the gaps back"
     )
@@ -157,10 +133,14 @@ def main() -> int:
     command.add_argument("path", nargs="?", type=Path, default=ROOT / "build/policy-gradients-student.zip")
     command.add_argument("--address", default="", metavar="URL", help="where Colab will find this zip")
 
-    line.add(handouts).add_argument("folder", nargs="?", type=Path, default=ROOT / "build/handouts")
+    command = line.add(handouts)
+    command.add_argument("folder", nargs="?", type=Path, metavar="DIR", help="default: build/handouts")
+    command.add_argument("--solutions", action="store_true", help="with the answers, in build/solutions")
+
     line.add(store_notebooks, "notebooks").add_argument("paths", nargs="*", type=Path)
-    line.add(edit, passes_on=True)
+    line.add(edit, passes_to="JupyterLab")
     line.add(changes)
-    for run in [test, test_elsewhere, bench]:
-        line.add(run, passes_on=True)
+    line.add(developing.test, passes_to="pytest")
+    line.add(developing.test_elsewhere, passes_to="pytest")
+    line.add(developing.bench).add_argument("parts", nargs="*", metavar="PART", help="default: all")
     return line.run()

@@ -12,7 +12,8 @@ import matplotlib.pyplot as plt
 import nbformat
 
 from classroom.publish.markers import split
-from classroom.publish.store import execute, printed
+from classroom.publish.masters import printed
+from classroom.publish.store import execute
 from lectures import notebooks
 
 __all__ = ["printed"]

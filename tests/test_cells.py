@@ -62,7 +62,9 @@ print(any("1 of 2 naps" in data.get("text/plain", "") for data in shown))
 
 @pytest.mark.parametrize("number", NUMBERS)
 def test_every_lecture_is_guarded(number):
-    assert any("guard_cells()" in cell.source for cell in read(number).cells if cell.cell_type == "code")
+    assert any("guard_cells()" in cell.source for cell in read(number).cells if cell.cell_type == "code"), (
+        "A lecture's first cell calls `kit.guard_cells()`."
+    )
 
 
 def test_the_kernels_are_compiled_once_and_again_after_an_edit(tmp_path, monkeypatch):

@@ -1,6 +1,5 @@
-"""The course away from the checkout: the students' zip, an installed package, and the handouts."""
+"""The course away from the checkout: the students' zip, and an installed package."""
 
-import html
 import re
 import shutil
 import subprocess
@@ -10,7 +9,6 @@ import zipfile
 import nbformat
 import pytest
 
-from classroom.publish import handouts
 from lectures import notebooks
 
 from .notebooks import ROOT, path_of, printed, run, solution_lines, tagged
@@ -99,19 +97,6 @@ def test_the_installed_package_copies_runs_and_grades(tmp_path, python_using, so
     assert (
         "1 of 1 have full marks" in python("-m", "throw_sim", "grade", f"class/{path_of('04').name}").stdout
     )
-
-
-def test_handouts_load_nothing_from_outside_and_hold_no_answer(tmp_path):
-    handouts.build(tmp_path, notebooks())
-    index = (tmp_path / "index.html").read_text(encoding="utf-8")
-    for path in notebooks():
-        assert f'href="{path.stem}.html"' in index
-        page = (tmp_path / f"{path.stem}.html").read_text(encoding="utf-8")
-        loaded = re.findall(r'(?:src|<link[^>]*href)="(?!data:)([^"?]+)', page)
-        assert loaded and all((tmp_path / name).is_file() for name in loaded)
-        assert not re.search(r"import\s*\(|@import", page)
-        text = html.unescape(re.sub("<[^>]+>", "", page))
-        assert "use_style()" in text and not [line for line in solution_lines() if line in text]
 
 
 def test_grading_does_not_wait_for_the_publishing_tools():

@@ -18,6 +18,8 @@ from throw_sim.exercise import gradient, landing
 
 from .handins import CORRECT, DRAW, LOOP_START, edited, in_loop
 
+pytestmark = pytest.mark.lecture(4)
+
 CALL = "* policy_gradient(thetas, rewards, mu, sigma)"
 STEP = f"mu + lr * decay**k {CALL}"
 

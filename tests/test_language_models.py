@@ -11,6 +11,8 @@ from torch import nn
 from .claims import beats
 from .notebooks import Session
 
+pytestmark = pytest.mark.lecture(9)
+
 
 @pytest.fixture(scope="module")
 def lecture():

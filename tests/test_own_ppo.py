@@ -16,6 +16,8 @@ from lectures.kit.diagrams import grid
 
 from .notebooks import Session, read, takeaway
 
+pytestmark = pytest.mark.lecture(8)
+
 OURS = {}
 exec(takeaway(), OURS)
 

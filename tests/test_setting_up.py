@@ -36,6 +36,18 @@ def test_a_deep_folder_on_windows_gets_a_shallow_environment(monkeypatch):
     assert environment.folder_for(Path("x" * 68)).parts[0] == "local"
 
 
+def test_a_missing_visual_cpp_runtime_is_named_before_anything_is_installed(monkeypatch, tmp_path):
+    def load(library):
+        if library == "msvcp140.dll":  # Python brings the other two
+            raise FileNotFoundError(library)
+
+    for name, value in {"system": "Windows", "machine": "AMD64", "mac_ver": [""]}.items():
+        monkeypatch.setattr(platform, name, lambda value=value: value)
+    monkeypatch.setattr(environment.ctypes, "CDLL", load)
+    with pytest.raises(SystemExit, match=r"^[^\n]*Visual C\+\+ Redistributable[^\n]*$"):
+        environment.python_for(tmp_path)
+
+
 def test_an_old_python_gets_a_clear_message(tmp_path):
     program = "import sys; sys.version_info = (3, 9, 0); from lectures.__main__ import main; main()"
     result = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True, text=True)

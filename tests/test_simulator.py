@@ -21,6 +21,8 @@ from throw_sim.physics import BALL_RADIUS, CUP_HEIGHT, CUP_RADIUS, CUP_X, CUP_Y,
 
 from .notebooks import definitions
 
+pytestmark = pytest.mark.lecture(4)
+
 
 def thetas(limit):
     return st.lists(st.floats(-limit, limit), min_size=3, max_size=3).map(np.array)

@@ -25,7 +25,7 @@ class Throw:
     def _repr_png_(self) -> bytes:
         from .pictures import animate_throw  # matplotlib is slow to load, and grading does without it
 
-        return animate_throw(self).png
+        return animate_throw(self.path, self.in_cup, repr(self)).png
 
 
 def clears_rim(nodes: np.ndarray) -> bool:

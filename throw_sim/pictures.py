@@ -9,22 +9,21 @@ from matplotlib.patches import Circle
 
 from . import physics
 from .animation import Animation, record
-from .flight import Throw
 from .physics import ARM_LENGTH, BALL_RADIUS, CUP_HEIGHT, CUP_RADIUS, CUP_X, CUP_Y, SHOULDER_HEIGHT
 
 GRAY, BALL = "#c9c9c9", "#e07000"
 SWING_FRAMES, POINTS_PER_FRAME, FRAME_MS = 8, 4, 50  # slow motion
 
 
-def animate_throw(throw: Throw) -> Animation:
+def animate_throw(path: np.ndarray, in_cup: bool, outcome: str) -> Animation:
     """The swing and the flight, from the side and from above."""
-    shoulder, hand = np.array([0, 0, SHOULDER_HEIGHT]), throw.path[0]
+    shoulder, hand = np.array([0, 0, SHOULDER_HEIGHT]), path[0]
     out = np.hypot(*hand[:2])
     angles = np.linspace(-0.3, np.arctan2(out, SHOULDER_HEIGHT - hand[2]), SWING_FRAMES)[:, None]
     hands = shoulder + ARM_LENGTH * np.hstack([np.sin(angles) * hand[:2] / out, -np.cos(angles)])
-    flight = np.vstack([throw.path[::POINTS_PER_FRAME], throw.landing])
-    if throw.in_cup:
-        flight = np.vstack([flight, [*throw.landing[:2], BALL_RADIUS]])
+    flight = np.vstack([path[::POINTS_PER_FRAME], path[-1]])
+    if in_cup:
+        flight = np.vstack([flight, [*path[-1][:2], BALL_RADIUS]])
     balls = np.vstack([hands, flight])
 
     figure, side, above = stage(balls)
@@ -41,10 +40,10 @@ def animate_throw(throw: Throw) -> Animation:
             trail.set_data(*balls[SWING_FRAMES : frame + 1, axes].T)
             arm.set_data(*np.array([shoulder, hands[min(frame, SWING_FRAMES - 1)]])[:, axes].T)
             disc.set_center(tuple(balls[frame, axes]))
-        verdict.set_text(repr(throw) if frame == len(balls) - 1 else "")
+        verdict.set_text(outcome if frame == len(balls) - 1 else "")
         return [*trails, *arms, *discs, verdict]
 
-    return record(repr(throw), figure, draw, range(len(balls)), FRAME_MS)
+    return record(outcome, figure, draw, range(len(balls)), FRAME_MS)
 
 
 def stage(balls: np.ndarray) -> tuple[Figure, Axes, Axes]:
@@ -63,9 +62,20 @@ def stage(balls: np.ndarray) -> tuple[Figure, Axes, Axes]:
     return figure, side, above
 
 
-def arrow(ax: Axes, start: np.ndarray, vector: np.ndarray, colour: str, width: float) -> None:
+def arrow(
+    ax: Axes, start: np.ndarray, vector: np.ndarray, colour: str, width: float, fill: str | None = None
+) -> None:
     ax.quiver(
-        *start, *vector, color=colour, width=width, angles="xy", scale_units="xy", scale=1, headwidth=3.5
+        *start,
+        *vector,
+        facecolor=fill or colour,
+        edgecolor=colour,
+        linewidth=1 if fill else 0,
+        width=width,
+        headwidth=3.5,
+        angles="xy",
+        scale_units="xy",
+        scale=1,
     )
 
 
@@ -79,12 +89,14 @@ def plot_arrows(thetas: np.ndarray, rewards: np.ndarray, mu: np.ndarray) -> None
         pulls = weights[:, None] / np.abs(weights).max() * (points - centre)
         total = 1.3 * reach * pulls.sum(axis=0) / np.linalg.norm(pulls.sum(axis=0))
         arrow(ax, centre, total, "black", 0.012)
-        for chosen, colour, label in [(weights > 0, "C0", "attracts μ"), (weights <= 0, "C1", "repels μ")]:
-            ax.plot(*points[chosen].T, "o", color=colour, label=label)
+        # Filled against hollow, so that the two kinds differ in grey too.
+        kinds = [(weights > 0, "C0", "C0", "attracts μ"), (weights <= 0, "C1", "white", "repels μ")]
+        for chosen, colour, fill, label in kinds:
+            ax.plot(*points[chosen].T, "o", color=colour, markerfacecolor=fill, markersize=8, label=label)
             for point, pull in zip(points[chosen], pulls[chosen], strict=True):
                 ax.plot(*np.transpose([centre, point]), color=GRAY, linewidth=0.8, zorder=0)
-                arrow(ax, centre, pull, colour, 0.006)
-        ax.plot(*centre, "o", color="white", markeredgecolor="black", label="μ")
+                arrow(ax, centre, pull, colour, 0.006, fill)
+        ax.plot(*centre, "s", color="black", markeredgecolor="white", markersize=9, label="μ")
         ax.update_datalim([*(centre + pulls), centre + total])
         ax.set(title=title, ylabel="power", aspect="equal")
     axes[1].set_xlabel("aim")
@@ -112,7 +124,7 @@ def plot_sums(batches: np.ndarray, rewards: np.ndarray, truth: np.ndarray) -> No
             yticks=[],
         )
         agreeing = (directions @ uphill > 0.5**0.5).sum()
-        print(f"{title:13}: {agreeing} of {len(sums)} sums are within 45° of uphill")
+        print(f"{title}: {agreeing} of {len(sums)} within 45° of uphill")
     axes[0].set_ylabel("power")
 
 
@@ -143,6 +155,7 @@ def plot_landscape(path: np.ndarray) -> None:
     levels = np.linspace(np.floor(np.min(slices) / 5) * 5, 0, 21)
     for ax, across, name, rewards in zip(axes, [0, 2], ["aim", "release"], slices, strict=True):
         shades = ax.contourf(ranges[:, across], ranges[:, 1], rewards, levels, cmap="viridis")
+        ax.plot(path[:, across], path[:, 1], color="white", linewidth=5)  # sets the path off in grey
         ax.plot(path[:, across], path[:, 1], "-o", color="C1", markersize=3, label="μ")
         ax.plot(
             path[0, across],

@@ -34,6 +34,21 @@ def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
     return [cell for cell in notebook.cells if cell.cell_type == "code" and cell.source.strip()]
 
 
+def visible_outputs(cell: NotebookNode) -> list[NotebookNode]:
+    """A line of progress leaves an empty output behind."""
+    return [output for output in cell.get("outputs", []) if output.get("data") != {}]
+
+
+def printed(cell: NotebookNode) -> str:
+    """All the text that a cell's outputs show."""
+    return "\n".join(
+        f"{output.ename}: {output.evalue}"
+        if output.output_type == "error"
+        else output.get("text") or output.get("data", {}).get("text/plain", "")
+        for output in visible_outputs(cell)
+    )
+
+
 def code_checksum(notebook: NotebookNode) -> str:
     return checksum(*(cell.source for cell in code_cells(notebook)))
 
@@ -43,7 +58,6 @@ def check_stored_run(notebook: NotebookNode) -> None:
         if any(output.output_type == "error" for output in cell.get("outputs", [])):
             raise EditionError(f"cell {number} holds an error. Mend it, and run `make notebooks`.")
     counts = [cell.execution_count for cell in code_cells(notebook)]
-    if notebook.metadata.get("stored_code") != code_checksum(notebook) or counts != [
-        *range(1, len(counts) + 1)
-    ]:
+    ran_in_order = counts == list(range(1, len(counts) + 1))
+    if not ran_in_order or notebook.metadata.get("stored_code") != code_checksum(notebook):
         raise EditionError("its stored run is not that of its code. Run `make notebooks`.")

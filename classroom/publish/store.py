@@ -4,7 +4,8 @@ import base64
 import copy
 import difflib
 import itertools
-from collections.abc import Iterator
+import json
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +14,19 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell
 
 from ..files import write_whole
-from .masters import code_cells, code_checksum, file_bytes, read, tags
+from .freshness import ROOT, note_moved_figures, source_checksum
+from .masters import code_cells, code_checksum, file_bytes, printed, read, tags, visible_outputs
 
 KERNEL = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
 VOLATILE = ["execution", "ExecuteTime", "trusted", "widgets", "collapsed", "scrolled"]
+LIST_MODULES = """import json, sys
+print(json.dumps([module.__file__ for name, module in sys.modules.items() if name.startswith({})]))"""
 
 
 def execute(notebook: NotebookNode, folder: Path, **options: Any) -> NotebookNode:
@@ -33,15 +38,17 @@ def execute(notebook: NotebookNode, folder: Path, **options: Any) -> NotebookNod
     return client.execute(cwd=folder, cleanup_kc=True)
 
 
-def visible_outputs(cell: NotebookNode) -> list[NotebookNode]:
-    """A line of progress leaves an empty output behind."""
-    return [output for output in cell.get("outputs", []) if output.get("data") != {}]
-
-
-def store(path: Path) -> bool:
-    """Returns whether the file changed."""
-    notebook = execute(read(path), path.parent, record_timing=False)
+def store(path: Path, packages: Collection[str] = ()) -> bool:
+    """Returns whether the file changed. It records which modules of these packages the run imported."""
+    before, notebook = read(path), read(path)
+    prefixes = tuple(f"{package}." for package in packages)
+    notebook.cells.append(new_code_cell(LIST_MODULES.format(prefixes)))
+    execute(notebook, path.parent, record_timing=False)
+    modules = filter(None, json.loads(printed(notebook.cells.pop())))
+    files = sorted(Path(module).resolve().relative_to(ROOT.resolve()).as_posix() for module in modules)
     notebook.metadata.update(nbformat.from_dict(KERNEL), stored_code=code_checksum(notebook))
+    notebook.metadata["stored_imports"] = {file: source_checksum(file) for file in files}
+    note_moved_figures(before, notebook)
     for part in [notebook, *notebook.cells]:
         part.metadata = {name: value for name, value in part.metadata.items() if name not in VOLATILE}
     for cell in code_cells(notebook):
@@ -54,20 +61,8 @@ def store(path: Path) -> bool:
 def tagged_picture(path: Path, tag: str) -> bytes | None:
     """The stored figure of the cell that has this tag."""
     outputs = [output for cell in read(path).cells if tag in tags(cell) for output in cell.outputs]
-    return next(
-        (base64.b64decode(out.data["image/png"]) for out in outputs if "image/png" in out.get("data", {})),
-        None,
-    )
-
-
-def printed(cell: NotebookNode) -> str:
-    """All the text that a cell's outputs show."""
-    return "\n".join(
-        f"{output.ename}: {output.evalue}"
-        if output.output_type == "error"
-        else output.get("text") or output.get("data", {}).get("text/plain", "")
-        for output in visible_outputs(cell)
-    )
+    pictures = [output.data["image/png"] for output in outputs if "image/png" in output.get("data", {})]
+    return base64.b64decode(pictures[0]) if pictures else None
 
 
 def changes(path: Path) -> Iterator[str]:
@@ -77,7 +72,7 @@ def changes(path: Path) -> Iterator[str]:
     for number, cells in enumerate(zip(stored.cells, fresh.cells, strict=True), 1):
         old, new = (printed(cell).splitlines() for cell in cells)
         for kind, a, b, c, d in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-            for before, after in (
-                itertools.zip_longest(old[a:b], new[c:d], fillvalue="") if kind != "equal" else []
-            ):
+            if kind == "equal":
+                continue
+            for before, after in itertools.zip_longest(old[a:b], new[c:d], fillvalue=""):
                 yield f"{path.name}, cell {number}: {before.strip()!r} is now {after.strip()!r}"
