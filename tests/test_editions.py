@@ -9,12 +9,13 @@ from hypothesis import strategies as st
 from nbclient.exceptions import CellExecutionError
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from classroom.publish.editions import convert, edition_of
+from classroom.publish.editions import BLANKS, convert, edition_of
+from classroom.publish.freshness import BOLD_FIGURE
 from classroom.publish.markers import MARKERS
 from classroom.publish.masters import EditionError, file_bytes
 from lectures import notebooks
 
-from .notebooks import NUMBERS, path_of, printed, read, run, solution_lines
+from .notebooks import NUMBERS, path_of, printed, read, run, solution_lines, tagged
 
 BEGIN, END, BEGIN_LIVE, END_LIVE = MARKERS
 
@@ -34,15 +35,14 @@ def test_demonstrations_stay_whole(number):
     assert file_bytes(edition_of(path_of(number), "full")) == path_of(number).read_bytes()
     seen_exercise = False
     for source, student in zip(read(number).cells, edition_of(path_of(number), "student").cells, strict=True):
-        if "exercise" in source.metadata.get("tags", []):
+        if BEGIN in source.source:
             seen_exercise = True
             assert "not written yet" in student.source
         elif not seen_exercise or "demo" in source.metadata.get("tags", []):
-            assert student.get("outputs") == source.get("outputs") and "###" not in student.source.replace(
-                "\n### ", ""
-            )
+            assert student.get("outputs") == source.get("outputs")
+            assert not [marker for marker in MARKERS if marker in student.source]
         else:
-            assert student.source == re.sub(r".*### \w+ LIVE\n", "", source.source)
+            assert student.source == re.sub(r".*### BEGIN LIVE\n|\n.*### END LIVE", "", source.source)
             assert str(student).count("image/png") == str(source).count("image/png")
 
 
@@ -107,30 +107,54 @@ def test_no_slip_of_the_finger_leaks_a_solution(first, second, typed):
 def test_the_live_edition_gives_no_result_away(number):
     cells = edition_of(path_of(number), "live").cells
     assert not any(cell.get("outputs") for cell in cells)
-    visible = re.sub(
-        r"<details>.*?</details>",
-        "",
-        "\n".join(c.source for c in cells if c.cell_type == "markdown"),
-        flags=re.S,
-    )
-    assert not re.search(r"\*\*−?\d", visible) and re.search(
-        r"## The answer\s+\*\*Things to try.*\s+1\. ", visible
-    )
-    gaps = [n for n, cell in enumerate(cells) if "typed in class" in cell.source]
-    assert gaps and all("The finished lines" in cells[n + 1].source for n in gaps)
+    for cell in cells:
+        if cell.cell_type == "markdown" and not cell.source.startswith("<details>"):
+            assert not BOLD_FIGURE.search(cell.source), (
+                f"A bold number is a result, so tag its cell `result`: {cell.source[:80]!r}"
+            )
+    for place, cell in enumerate(cells):
+        if cell.cell_type == "code" and BLANKS["LIVE"] in cell.source:
+            assert "The finished lines" in cells[place + 1].source
+
+
+def test_the_live_edition_folds_the_cells_tagged_result_and_no_others():
+    texts = ["We expect **3**.", "## The answer\n\nYes."]
+    ran = new_code_cell("1", outputs=[new_output("stream", text="1")])
+    result = new_markdown_cell("It rose.\n\nThen it fell.", metadata={"tags": ["result"]})
+    notebook = new_notebook(cells=[ran, *map(new_markdown_cell, texts), result])
+    convert(notebook, "live")
+    fold = "<details><summary>What we found</summary>\n\nIt rose.\n\nThen it fell.\n\n</details>"
+    assert [cell.source for cell in notebook.cells] == ["1", *texts, fold]
+
+
+@pytest.mark.parametrize(
+    ("number", "lead_in", "result"),
+    [
+        ("02", "Here is the pole before and after", "The discount squeezes"),
+        ("04", "One batch proves nothing", "a ridge: a later release"),
+        ("05", "That average is the state's *value*", "The reward-to-go is positive throughout"),
+        ("07", "The arrows follow that episode", "The critic has found a ridge"),
+        ("08", "*Kullback–Leibler (KL)", "B can hide no longer"),
+    ],
+)
+def test_lead_ins_show_and_results_are_folded(number, lead_in, result):
+    cells = edition_of(path_of(number), "live").cells
+    folded = "".join(cell.source for cell in cells if cell.source.startswith("<details>"))
+    shown = "".join(cell.source for cell in cells if not cell.source.startswith("<details>"))
+    assert lead_in in shown and result in folded
 
 
 @pytest.mark.elsewhere
-@pytest.mark.parametrize("number", NUMBERS[2:])
+@pytest.mark.parametrize("number", [number for number in NUMBERS if tagged(number, "uses-answer")])
 def test_with_its_gaps_pasted_in_the_live_edition_runs_to_the_end(number, tmp_path):
     notebook = edition_of(path_of(number), "live")
     for cell, below in zip(notebook.cells, notebook.cells[1:], strict=False):
-        if "typed in class" in cell.source:
+        if BLANKS["LIVE"] in cell.source:
             lines = re.search(r"```python\n(.*)\n```", below.source, re.S)[1]
             cell.source = re.sub(r".*typed in class.*", lambda _, lines=lines: lines, cell.source)
         cell.source = re.sub(r"(?m)^SEEDS = .*", "SEEDS = range(2)", cell.source)
     text = "".join(map(printed, run(notebook, tmp_path).cells))
-    assert "not written yet" in text and "This cell will run once" in text
+    assert "This cell will run once" in text, "A cell tagged `uses-answer` needs an exercise above it."
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import pytest
 from classroom.publish.store import tagged_picture
 from lectures import kit
 from lectures.kit.diagrams.walk import plot_backups
+from throw_sim import pictures
 
 from .notebooks import ROOT, path_of
 
@@ -70,3 +71,21 @@ def test_each_panel_draws_its_own_medians_at_each_x():
 def test_lines_can_be_told_apart_without_their_colours():
     kit.plot_against([1, 2], dict.fromkeys(["baseline", "critic", "PPO", "a", "b"], [SCORES, SCORES]), "x")
     assert len({line.get_marker() for line in plt.gca().lines}) == 5
+
+
+def test_plain_curves_differ_in_width_or_dashes():
+    kit.plot_curves(dict.fromkeys("abcd", SCORES))
+    assert len({(line.get_linewidth(), line.get_linestyle()) for line in plt.gca().lines}) == 4
+
+
+def test_bars_differ_in_their_hatching():
+    kit.plot_shares(dict.fromkeys("abc", SCORES), "x")
+    assert len({bars[0].get_hatch() for bars in plt.gca().containers}) == 3
+
+
+def test_throws_that_attract_are_filled_and_those_that_repel_are_hollow():
+    pictures.plot_arrows(np.array([[1.0, 0, 0], [0, 1, 0]]), np.array([-1.0, -2]), np.zeros(3))
+    marks = {line.get_label(): line for line in plt.gcf().axes[1].lines}
+    attracts, repels = marks["attracts μ"], marks["repels μ"]
+    assert attracts.get_xydata().tolist() == [[1, 0]] and attracts.get_markerfacecolor() != "white"
+    assert repels.get_xydata().tolist() == [[0, 1]] and repels.get_markerfacecolor() == "white"

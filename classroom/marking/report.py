@@ -3,6 +3,9 @@
 import html
 from dataclasses import dataclass
 
+# A verdict is white on a colour of its own, so that it reads in a light theme and in a dark one.
+BACKGROUNDS = {"pass": "#007070", "fail": "#b3203c"}
+
 
 @dataclass(frozen=True)
 class Mistake:
@@ -37,6 +40,11 @@ class Verdict:
     def feedback(self) -> str:
         return " Also: ".join(map(str, self.mistakes))
 
+    def as_html(self) -> str:
+        style = f"color: white; background-color: {BACKGROUNDS[self.verdict]}; padding: 1px 6px"
+        feedback = f": {html.escape(self.feedback)}" if self.mistakes else ""
+        return f'<p><b style="{style}">{self.verdict}</b> <b>{html.escape(self.name)}</b>{feedback}</p>'
+
 
 @dataclass(frozen=True, repr=False)
 class Report:
@@ -70,10 +78,6 @@ class Report:
         return "\n".join([f"Score: {self.score} of {self.out_of}", *lines])
 
     def _repr_html_(self) -> str:
-        rows = "".join(
-            f'<p><b style="color: {"#007070" if check.passed else "#c8324f"}">{check.verdict}</b> '
-            f"<b>{check.name}</b>{': ' if check.mistakes else ''}{html.escape(check.feedback)}</p>"
-            for check in self.checks
-        )
+        rows = "".join(check.as_html() for check in self.checks)
         heading = f"<p><b>Score: {self.score} of {self.out_of}</b></p>"
         return f'<div class="mathjax_ignore tex2jax_ignore" style="font-size: 1.15em">{heading}{rows}</div>'

@@ -1,4 +1,4 @@
-"""The student, live and full editions of a lecture, from its one source."""
+"""The student, live, solutions and full editions of a lecture, from its one source."""
 
 from pathlib import Path
 
@@ -12,6 +12,8 @@ BLANKS = {
     "SOLUTION": 'raise NotImplementedError("not written yet: replace this line with your code")',
     "LIVE": 'raise NotImplementedError("not written yet: these steps are typed in class")',
 }
+# The kinds of marked block that each edition blanks. The full edition is the master, markers and all.
+BLANKED = {"student": ["SOLUTION"], "live": ["SOLUTION", "LIVE"], "solutions": []}
 
 
 def blank(kind: str, lines: list[str]) -> list[str]:
@@ -47,15 +49,21 @@ def convert(notebook: NotebookNode, edition: str) -> None:
         for kind, lines in runs:
             if kind == "LIVE":
                 typed.setdefault(number, []).extend(lines[1:-1])
-            blanked = kind == "SOLUTION" or (kind, edition) == ("LIVE", "live")
-            source += blank(kind, lines) if blanked else lines[1:-1] if kind else lines
+            if kind in BLANKED[edition]:
+                source += blank(kind, lines)
+            elif kind:
+                source += lines[1:-1]  # without the markers
+            else:
+                source += lines
         cell.source = "\n".join(source)
+        if edition == "solutions":
+            continue
         if any(kind == "SOLUTION" for kind, _ in runs):
-            after_exercise, cell.outputs, cell.execution_count = True, [], None
+            after_exercise = True
+            cell.outputs, cell.execution_count = [], None
             cell.metadata.tags = sorted({*tags(cell), "exercise"})
-        elif after_exercise and "demo" not in tags(
-            cell
-        ):  # such text comes from the solution: a grade, a learned μ
+        elif after_exercise and "demo" not in tags(cell):
+            # Such text comes from the solution: a grade, a learned μ.
             cell.outputs = [output for output in cell.outputs if "image/png" in output.get("data", {})]
     if edition == "live":
         live.prepare(notebook, typed)

@@ -1,11 +1,13 @@
-"""Write the student edition as web pages that need no network, and that print well."""
+"""Write lectures as web pages that need no network, and that read well on a phone and on paper."""
 
 import base64
+import html
 import io
+import json
 import re
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import jinja2
@@ -21,95 +23,182 @@ from pygments.lexers import PythonLexer
 from ..files import write_whole
 from . import EditionError
 from .editions import edition_of
+from .masters import read, tags
 
 MATHJAX = Path(jupyter_server_mathjax.__file__).parent / "static"
 TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")), autoescape=True
 )
+INDEX = "index.html"
+LABEL = re.compile(r'<meta name="handout" content="([^"]*)">')
+NEIGHBOURS = re.compile(r'<nav class="neighbours".*?</nav>', re.S)
+LEFT_OUT = Markup('<p class="left-out">Run this cell in your notebook to see what it prints.</p>')
 
 
 @dataclass
-class Page:
+class Label:
+    """Each page carries its own, so a later build can list the page without making it again."""
+
     file: str
+    edition: str
     title: str
-    question: str
-    parts: list[Markup]
-    sections: list[tuple[str, str]]  # anchor and heading
+    question: str = ""
 
 
 class Renderer(IPythonRenderer):
     def __init__(self) -> None:
         super().__init__(escape=True)
-        self.sections: list[tuple[str, str]] = []
+        self.sections: dict[str, Markup] = {}  # the headings, by anchor
 
     def heading(self, text: str, level: int, **attributes: object) -> str:
         anchor = re.sub(r"\W+", "-", Markup(text).striptags().lower()).strip("-")
-        anchor += f"-{len(self.sections)}" * (anchor in dict(self.sections))
-        self.sections += [(anchor, Markup(text))] * (level == 2)
+        if anchor in self.sections:
+            anchor += f"-{len(self.sections)}"
+        if level == 2:
+            self.sections[anchor] = Markup(text)
         return f'<h{level} id="{anchor}"><a href="#{anchor}">{text}</a></h{level}>\n'
 
+    def block_code(self, code: str, info: str | None = None) -> str:
+        return listing(code, "code" if info == "python" else "recipe")
 
-def code(source: str) -> Markup:
+
+def listing(text: str, kind: str) -> Markup:
     """A block for each line, so that a line which wraps can hang under its own start."""
-    lines = highlight(source, PythonLexer(), HtmlFormatter(nowrap=True)).splitlines()
-    indents = (len(line) - len(line.lstrip()) for line in source.strip("\n").splitlines())
-    blocks = (
-        f'<span class="line" style="--indent: {n}ch">{line}\n</span>'
-        for n, line in zip(indents, lines, strict=False)
-    )
-    return Markup(f'<pre class="code">{"".join(blocks)}</pre>')
+    text = text.strip("\n")
+    marked = highlight(text, PythonLexer(), HtmlFormatter(nowrap=True)) if kind == "code" else escape(text)
+    blocks = []
+    for plain, line in zip(text.splitlines(), marked.splitlines(), strict=False):
+        indent = len(plain) - len(plain.lstrip())
+        blocks.append(f'<span class="line" style="--indent: {indent}ch">{line}\n</span>')
+    return Markup(f'<pre class="{kind}">{"".join(blocks)}</pre>')
 
 
 def picture(data: str, description: str) -> Markup:
     """An animation's first image is its outcome, which stands in for it on paper and with reduced motion."""
     tag = Markup('<img class="{}" alt="{}" src="data:image/png;base64,{}">')
-    image, still = Image.open(io.BytesIO(base64.b64decode(data))), io.BytesIO()
+    image = Image.open(io.BytesIO(base64.b64decode(data)))
     if not getattr(image, "is_animated", False):
         return tag.format("figure", description, data)
-    image.save(still, "PNG")
-    return tag.format("moving", description, data) + tag.format(
-        "still", description, base64.b64encode(still.getvalue()).decode()
-    )
+    first = io.BytesIO()
+    image.save(first, "PNG")
+    still = base64.b64encode(first.getvalue()).decode()
+    return tag.format("moving", description, data) + tag.format("still", description, still)
 
 
 def output(shown: NotebookNode, cell: NotebookNode) -> Markup:
-    if png := shown.get("data", {}).get("image/png"):
+    data = shown.get("data", {})
+    if "image/png" in data:
         if not cell.metadata.get("alt"):
             raise EditionError(
                 'its figure has no description. Give the cell the metadata "alt": "what it shows"'
             )
-        return picture(png, cell.metadata.alt)
-    if (html := shown.get("data", {}).get("text/html", "")).startswith("<table"):
-        return Markup(html)
-    text = shown.get("text") or shown.get("data", {}).get("text/plain", "")
-    width = max(map(len, text.splitlines()), default=1)
-    return Markup(f'<pre class="output" style="--columns: {width}">{escape(text)}</pre>')
+        return picture(data["image/png"], cell.metadata.alt)
+    if data.get("text/html", "").startswith("<table"):
+        return Markup(data["text/html"])
+    return listing(shown.get("text") or data.get("text/plain", ""), "output")
 
 
-def page_of(master: Path) -> Page:
-    notebook, renderer, parts = edition_of(master, "student"), Renderer(), []
-    for number, cell in enumerate(notebook.cells, 1):
+def parts_of(cell: NotebookNode, original: NotebookNode, renderer: Renderer) -> list[Markup]:
+    """`original` is the master's cell, which has the results that this edition leaves out."""
+    if cell.cell_type == "markdown":
+        renderer.attachments = cell.get("attachments", {})
+        return [Markup(MarkdownWithMath(renderer=renderer).render(cell.source))]
+    if cell.cell_type != "code" or not cell.source.strip():
+        return []
+    parts = [listing(cell.source, "code")]
+    if len(cell.outputs) < len(original.outputs):
+        parts.append(LEFT_OUT)
+    return parts + [output(shown, cell) for shown in cell.outputs]
+
+
+def label_for(master: Path, opening: str, edition: str) -> Label:
+    """The title is the opening's heading, and the question is its first bold text."""
+    heading = re.match(r"#+ (.+)", opening)
+    bold = re.search(r"\*\*(.+?)\*\*", opening, re.S)
+    title = heading[1] if heading else master.stem
+    return Label(f"{master.stem}.html", edition, title, bold[1] if bold else "")
+
+
+def render(template: str, label: Label, **values: object) -> str:
+    return TEMPLATES.get_template(template).render(label=label, stored=json.dumps(asdict(label)), **values)
+
+
+def page_of(master: Path, edition: str, course: str) -> tuple[Label, str]:
+    cells = edition_of(master, edition).cells
+    renderer, parts = Renderer(), []
+    for number, (cell, original) in enumerate(zip(cells, read(master).cells, strict=True), 1):
         try:
-            if cell.cell_type == "markdown":
-                renderer.attachments = cell.get("attachments", {})
-                parts.append(Markup(MarkdownWithMath(renderer=renderer).render(cell.source)))
-            elif cell.cell_type == "code":
-                parts += [code(cell.source), *(output(shown, cell) for shown in cell.outputs)]
+            parts += parts_of(cell, original, renderer)
         except EditionError as error:
             raise EditionError(f"{master.name}: cell {number}: {error}") from None
-    opening = notebook.cells[0].source
-    title, question = opening.partition("\n")[0].lstrip("# "), re.search(r"\*\*(.+?)\*\*", opening, re.S)
-    return Page(f"{master.stem}.html", title, question[1] if question else "", parts, renderer.sections)
+    opens_with_text = bool(cells) and cells[0].cell_type == "markdown"
+    label = label_for(master, cells[0].source if opens_with_text else "", edition)
+    return label, render(
+        "lecture.html",
+        label,
+        course=course,
+        notebook=master.name,
+        has_exercise=any("exercise" in tags(cell) for cell in cells),
+        parts=parts,
+        sections=renderer.sections,
+        colours=Markup(HtmlFormatter(style="default").get_style_defs(".code")),
+    )
 
 
-def build(folder: Path, masters: Sequence[Path], solutions: bool = False) -> None:
-    pages = [page_of(master) for master in masters]
+def pages_in(folder: Path) -> dict[str, tuple[Label, str]]:
+    """What earlier builds wrote there, by file name. A page that somebody renamed is theirs."""
+    pages = {}
+    for path in folder.glob("*.html"):
+        text = path.read_text(encoding="utf-8", errors="replace")
+        if stored := LABEL.search(text):
+            label = Label(**json.loads(html.unescape(stored[1])))
+            if label.file == path.name:
+                pages[path.name] = label, text
+    return pages
+
+
+def check_folder(folder: Path, earlier: list[Label], edition: str, names: list[str]) -> None:
+    """A folder holds one edition, and nothing is overwritten that a build did not write."""
+    for label in earlier:
+        if label.edition != edition:
+            raise EditionError(
+                f"{folder} holds the {label.edition} pages. Give the {edition} pages a folder of their own."
+            )
+    ours = [label.file for label in earlier]
+    if earlier:
+        ours.append("mathjax")
+    for name in [*names, INDEX, "mathjax"]:
+        if name not in ours and (folder / name).exists():
+            raise EditionError(
+                f"{folder / name} is in the way, and is not marked as a handout. "
+                "Move it, or choose another folder."
+            )
+
+
+def build(
+    folder: Path,
+    masters: Sequence[Path],
+    solutions: bool = False,
+    course: str = "Lecture notes",
+    about: str = "",
+) -> None:
+    """Adds these lectures to the folder. In the pages already there, only the links to neighbours change."""
+    edition = "solutions" if solutions else "student"
+    made = [page_of(master, edition, course) for master in masters]
+    new = {label.file: (label, text) for label, text in made}
+    earlier = pages_in(folder)
+    check_folder(folder, [label for label, _ in earlier.values()], edition, list(new))
+    earlier.pop(INDEX, None)
+    pages = earlier | new
+    labels = [pages[name][0] for name in sorted(pages)]
+
+    folder.mkdir(parents=True, exist_ok=True)
+    befores, afters = [None, *labels], [*labels[1:], None]
+    for before, label, after in zip(befores, labels, afters, strict=False):
+        links = TEMPLATES.get_template("neighbours.html").render(before=before, after=after)
+        _, text = pages[label.file]
+        write_whole(folder / label.file, links.join(NEIGHBOURS.split(text)).encode())
+    index = render("index.html", Label(INDEX, edition, course), about=about, labels=labels)
+    write_whole(folder / INDEX, index.encode())
     unwanted = shutil.ignore_patterns("SVG", "localization")
     shutil.copytree(MATHJAX, folder / "mathjax", dirs_exist_ok=True, ignore=unwanted)
-    colours = Markup(HtmlFormatter(style="default").get_style_defs(".code"))
-    for before, page, after in zip([None, *pages], pages, [*pages[1:], None], strict=False):
-        text = TEMPLATES.get_template("lecture.html").render(
-            page=page, before=before, after=after, colours=colours
-        )
-        write_whole(folder / page.file, text.encode())
-    write_whole(folder / "index.html", TEMPLATES.get_template("index.html").render(pages=pages).encode())

@@ -56,7 +56,14 @@ def finish(ax: Axes, hand_coded: float | None, xlabel: str = "episode", ylabel: 
 
 
 def styled(look: Look) -> dict[str, Any]:
-    return {"color": look.colour, "marker": look.marker, "linestyle": look.dashes, "markersize": 7}
+    return {
+        "color": look.colour,
+        "linestyle": look.dashes,
+        "marker": look.marker,
+        "markersize": 7,
+        "markeredgewidth": 1.5,
+        "markerfacecolor": "white" if look.hollow else look.colour,
+    }
 
 
 def band(ax: Axes, x: ArrayLike, runs: ArrayLike, label: str, dashes: str) -> None:
@@ -107,9 +114,10 @@ class LiveCurve:
 def plot_curves(runs: Mapping[str, ArrayLike], hand_coded: float | None = None, unit: str = RETURN) -> None:
     """The moving average of each labelled run. The first is the widest, so that a twin cannot hide it."""
     _, ax = plt.subplots()
-    for number, (label, returns) in enumerate(runs.items()):
+    strokes = itertools.cycle([(4, "-"), (2, "-"), (2, ":"), (2, "-.")])
+    for (label, returns), (width, dashes) in zip(runs.items(), strokes, strict=False):
         average = moving_average(returns)
-        ax.plot(numbered(average), average, label=label, linewidth=2 if number else 4)
+        ax.plot(numbered(average), average, label=label, linewidth=width, linestyle=dashes)
     finish(ax, hand_coded, ylabel=averaged(unit))
 
 

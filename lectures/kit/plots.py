@@ -1,5 +1,6 @@
 """The figures that are not learning curves."""
 
+import itertools
 from collections.abc import Mapping
 
 import matplotlib.pyplot as plt
@@ -7,6 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .style import CARDINAL, GRAY, RETURN, TEAL, legend_above
+
+HATCHES = ["/////", "", "...."]  # to tell bars apart in grey
 
 
 def plot_histogram(returns: ArrayLike, unit: str = RETURN) -> None:
@@ -47,6 +50,8 @@ def plot_shares(scores: Mapping[str, ArrayLike], xlabel: str, width: int = 25) -
     samples = [np.asarray(values) for values in scores.values()]
     edges = np.arange(0, max(map(np.max, samples)) + width, width)
     ax.hist(samples, bins=list(edges), label=list(scores), rwidth=0.9)
+    for bars, hatch in zip(ax.containers, itertools.cycle(HATCHES)):
+        plt.setp(bars, hatch=hatch, edgecolor="white", linewidth=0)
     ax.set(xlabel=xlabel, ylabel="episodes")
     legend_above(ax)
 

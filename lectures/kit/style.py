@@ -19,11 +19,12 @@ COLOURS = [TEAL, CARDINAL, "#d98e04", "#3b4cc0", INK]
 
 
 class Look(NamedTuple):
-    """The marker and the dashes tell lines apart in grey."""
+    """The marker, its filling and the dashes tell lines apart in grey."""
 
     colour: str
     marker: str
     dashes: str = "-"
+    hollow: bool = False
 
 
 METHODS = {
@@ -37,11 +38,11 @@ METHODS = {
     "yours": Look(CARDINAL, "D"),
 }
 SPARE = [
-    Look("#8e44ad", "v", "--"),
+    Look("#8e44ad", "v", "--", hollow=True),
     Look("#6aa84f", "P", ":"),
-    Look("#e7298a", "*", "-."),
+    Look("#e7298a", "o", "-.", hollow=True),
     Look("#8c510a", "<"),
-    Look("black", ">", "--"),
+    Look("black", "s", "--", hollow=True),
 ]
 RETURN = "return (steps survived)"
 
