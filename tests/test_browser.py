@@ -30,7 +30,7 @@ CLIPPED = """() => [...document.querySelectorAll('pre, img, table, p, li, .MathJ
     .filter(e => e.getBoundingClientRect().right > innerWidth + 1
         || (e.matches('pre, table') && e.scrollWidth > e.clientWidth + 1))
     .map(e => (e.alt || e.textContent).slice(0, 70))"""
-TOO_SMALL = """() => [...document.querySelectorAll('main :is(p, li, a, td, th, code, .line, .math)')]
+TOO_SMALL = """() => [...document.querySelectorAll('p, li, a, td, th, .interval, code, .line, .math')]
     .filter(e => parseFloat(getComputedStyle(e).fontSize) < 12)
     .map(e => e.textContent.slice(0, 70))"""
 ROW_STARTS = """lines => lines.map(line => {
@@ -39,7 +39,7 @@ ROW_STARTS = """lines => lines.map(line => {
         letter.setStart(text, at);
         letter.setEnd(text, at + 1);
         const box = letter.getBoundingClientRect(), row = Math.round(box.top / box.height);
-        if (/[!-~]/.test(text.data[at]) && !starts.has(row))
+        if (/\\S/.test(text.data[at]) && !starts.has(row))
             starts.set(row, Math.round((box.left - line.getBoundingClientRect().left) / box.width));
     }
     return [...starts.values()] })"""
@@ -146,7 +146,7 @@ def test_the_live_edition_fits_a_projector_and_its_folds_open(browser, tmp_path)
             return e.parentElement.clientWidth / pen.measureText('0').width }""")
         assert room > 89  # ruff holds every line to 88
         page.goto(f"{base}/tree/03_baselines.ipynb{token}")
-        lead_in = page.get_by_text("One episode gives one estimate")
+        lead_in = page.locator("p", has_text="One episode gives one estimate")
         lead_in.scroll_into_view_if_needed()
         assert lead_in.is_visible()
         fold = page.locator("details").filter(has_text="But no episode ever says that")
