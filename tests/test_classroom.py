@@ -3,7 +3,6 @@
 import csv
 import json
 import os
-import signal
 import subprocess
 import sys
 import textwrap
@@ -18,7 +17,6 @@ from .grading import notebook, write
 from .handins import CORRECT, edited, in_loop
 from .notebooks import path_of
 
-posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 COMMAND = [sys.executable, "-m", "throw_sim", "grade"]
 CELLS = CORRECT.split("\n\n\n")
 BLANK = 'def reinforce(*args):\n    """To do."""\n    raise NotImplementedError("not written yet")'
@@ -232,25 +230,49 @@ def test_equal_names_from_two_folders_stay_apart(tmp_path):
     }
 
 
-@posix
-@pytest.mark.parametrize("ending", ["SIGINT", "SIGHUP", "SIGKILL"])
+# Windows cannot send Ctrl-C to one process alone, so the grader raises the signal itself when told to.
+ON_CUE = """import os, signal, threading, time
+from lectures.__main__ import main
+def wait():
+    while not os.path.exists(".cue"):
+        time.sleep(0.05)
+    signal.raise_signal(signal.{})
+threading.Thread(target=wait, daemon=True).start()
+raise SystemExit(main())"""
+
+
+@pytest.mark.parametrize("ending", ["SIGINT", "SIGTERM", "killed"])
 def test_an_ended_grader_keeps_its_rows_and_leaves_no_process(tmp_path, ending):
     write(tmp_path, {"a.py": CORRECT, "b.py": in_loop(f"{SLEEPER}\n    while True: pass"), "c.py": CORRECT})
     write(tmp_path, {"g.csv": "student,exercise,file,score,notes\nz,cup,z.py,2,keep me\n"})
-    command = [*COMMAND, ".", "--csv", "g.csv", "--jobs", "1", "--timeout", "60"]
-    with psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, start_new_session=True) as process:
+    command = [
+        sys.executable,
+        "-c",
+        ON_CUE.format(ending),
+        "grade",
+        ".",
+        "--csv",
+        "g.csv",
+        "--feedback",
+        "out",
+    ]
+    command += ["--jobs", "1", "--timeout", "60"]
+    with psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE) as process:
         while not sleepers() and process.poll() is None:
             time.sleep(0.05)
         family = process.children(recursive=True)
-        process.send_signal(getattr(signal, ending))
+        if ending == "killed":
+            process.kill()
+        else:
+            (tmp_path / ".cue").touch()
         assert b"Traceback" not in process.communicate(timeout=30)[1]
-    time.sleep(0.3)
-    assert not [
-        member for member in family if member.is_running() and member.status() != psutil.STATUS_ZOMBIE
-    ]
+    _, alive = psutil.wait_procs(family, timeout=2)
+    assert not [member for member in alive if member.status() != psutil.STATUS_ZOMBIE]
     rows = read_rows(tmp_path / "g.csv")
     assert rows["z.py"]["notes"] == "keep me"
-    assert ending == "SIGKILL" or (process.returncode, list(rows)) == (130, ["z.py", "a.py"])
+    if ending != "killed":
+        assert (process.returncode, list(rows)) == (130, ["z.py", "a.py"])
+        assert [path.name for path in (tmp_path / "out").iterdir()] == ["a-cup.txt"]
 
 
 @pytest.mark.parametrize(
@@ -320,7 +342,6 @@ def test_a_hand_in_that_fills_the_disk_is_stopped(tmp_path):
     assert "1  writes too much" in result.stdout
 
 
-@posix
 def test_a_process_that_the_system_ends_is_run_again(tmp_path):
     once = f"open({str(tmp_path / 'ended')!r}, 'x'); os.kill(os.getpid(), 9)"
     write(

@@ -32,6 +32,7 @@ def test_canvas_names(entry, student, late):
         ["CS_285_05_ana.ipynb", "CS_285_05_ben.ipynb", "CS_285_05_cat.ipynb"],
         ["cs_285_5_ana.py", "cs_285_5_ben.py"],
         ["hw_4_301_amy.ipynb", "hw_4_302_bob.ipynb"],
+        ["hw_4_301_amy.zip", "homework_4_302_bob.zip", "hw_4_303_cat.ipynb"],
         ["ana_1_2_hw.ipynb", "ben.ipynb", "cy_3_assignsubmission_file/"],
         ["007.ipynb", "7.ipynb", "j.doe/", "j.roe.ipynb.txt"],
     ],
@@ -44,6 +45,19 @@ def test_names_that_fit_no_platform_as_a_whole_are_a_student_each(entries):
 
 def test_the_entry_that_spoils_a_download_is_named():
     assert senders(["a_1_2_hw.py", "b_3_4_hw.py", "notes.txt"])[0].endswith("named one notes.txt")
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [
+        ["HW4_ann_lee_attempt_2027-03-02-09-00-00_hw.ipynb", "HW4_lee_attempt_2027-03-02-09-00-00_hw.ipynb"],
+        ["group_1_55_901_hw.ipynb", "group_1_55_902_notes.pdf", "roeben_12_903_hw.ipynb"],
+    ],
+)
+def test_who_sent_a_file_does_not_depend_on_the_other_files(entries):
+    taken_for, uploads = senders(entries)
+    assert "download" in taken_for
+    assert all(senders([entry])[1][entry] == uploads[entry] for entry in entries)
 
 
 def test_canvas(tmp_path):
@@ -83,7 +97,13 @@ def test_canvas(tmp_path):
         ["Ng, Ed", "15", "A", ""],
     ]
     assert (tmp_path / "export.csv").read_text() == export
-    for words in ["a Canvas download", "sheet: Ng, Ed", "(EX, not 10)", "id: team_a 15", "look at: Poe, Cy"]:
+    for words in [
+        "a Canvas download",
+        "sheet: Ng, Ed",
+        "(EX, not 10)",
+        "id: team_a 15",
+        "no exercise: Poe, Cy",
+    ]:
         assert words in said
     assert "σ for σ²" in (tmp_path / "out/roeben_12-cup.txt").read_text(encoding="utf-8")
     assert "It is a PDF" in (tmp_path / "out/poecy_13-no-exercise.txt").read_text(encoding="utf-8")
@@ -115,11 +135,11 @@ def test_appeals_and_pairs_reach_the_gradebook_from_the_sheet_alone(tmp_path):
     ],
 )
 def test_moodle_with_namesakes_and_a_team(tmp_path, header, who, joint):
-    sent = {"Zoë Li_7": RIGHT, "Zoë Li_8": WRONG, "Team A_12": RIGHT}
+    sent = {"Zoë Li_7": RIGHT, "Zoë Li_8": WRONG, "Team 1.1_12": RIGHT}
     download = {f"{name}_assignsubmission_file{joint}hw.ipynb": text for name, text in sent.items()}
     late = "Submitted for grading - 2 days late"
     people = [f"8,Zoë Li,{late},", "7,Zoë Li,Submitted for grading,", "9,Zoë Li,x,"]
-    people += ["12,Al Ng,x,Team B", "20,Bo Ng,x,Team_A", "21,Cy Ng,x,Team_A"]
+    people += ["12,Al Ng,x,Team 11", "20,Bo Ng,x,Team_1.1", "21,Cy Ng,x,Team_1.1"]
     lines = [header, *(f"{who}{person},,100.00,-," for person in people)]
     write(tmp_path, {"w.csv": "\n".join(lines), "download.zip": zipped(download)})
     grade(tmp_path, "download.zip", "--gradebook", "w.csv", "--csv", "m.csv")
@@ -131,14 +151,24 @@ def test_moodle_with_namesakes_and_a_team(tmp_path, header, who, joint):
 
 def test_blackboard(tmp_path):
     download = {
-        "Cup_1_a_lee_attempt_2027-03-02-09-00-00_hw.ipynb": RIGHT,
-        "Cup_1_a_lee_attempt_2027-03-01-09-00-00_hw.ipynb": RIGHT,
-        "Cup_1_a_lee_attempt_2027-03-01-09-00-00.txt": "receipt",
-        "Cup_1_b_lee_attempt_2027-03-01-09-00-00_hw.ipynb": WRONG,
+        "Cup 1_a_lee_attempt_2027-03-02-09-00-00_hw.ipynb": RIGHT,
+        "Cup 1_a_lee_attempt_2027-03-01-09-00-00_hw.ipynb": RIGHT,
+        "Cup 1_a_lee_attempt_2027-03-01-09-00-00.txt": "receipt",
+        "Cup 1_b_lee_attempt_2027-03-01-09-00-00_hw.ipynb": WRONG,
     }
     write(tmp_path, {"download.zip": zipped(download)})
     grade(tmp_path, "download.zip", "--csv", "m.csv")
     assert marks(tmp_path / "m.csv", "score", "file") == {
-        "a_lee": ("3", "Cup_1_a_lee_attempt_2027-03-02-09-00-00_hw.ipynb"),
-        "b_lee": ("1", "Cup_1_b_lee_attempt_2027-03-01-09-00-00_hw.ipynb"),
+        "a_lee": ("3", "Cup 1_a_lee_attempt_2027-03-02-09-00-00_hw.ipynb"),
+        "b_lee": ("1", "Cup 1_b_lee_attempt_2027-03-01-09-00-00_hw.ipynb"),
     }
+
+
+def test_a_sum_with_a_row_missing_or_misplaced_is_left_blank(tmp_path):
+    sheet = ["student,id,exercise,score,graded", "a,1,cup,3,3", "a,1,5,1,1", "b,2,cup,3,3", "c,3,cup,1,1"]
+    sheet += ["c,3,5,1,1", "c,3,Cup throw,3,", "d,4,cup,1,1", "d,4,cup,2,2", "d,4,5,25,"]
+    export = "Student,ID,Both (8)\nPoints Possible,,8\nA,1,\nB,2,\nC,3,\nD,4,"
+    write(tmp_path, {"m.csv": "\n".join(sheet), "e.csv": export})
+    said = grade(tmp_path, "--only", "4", "5", "--csv", "m.csv", "--gradebook", "e.csv")
+    assert [line[2] for line in table(tmp_path / "e-filled.csv")[2:]] == ["8.00", "", "", "54.00"]
+    assert "no exercise: B; C" in said and "maximum: D (54)" in said

@@ -66,6 +66,35 @@ def test_a_late_and_worse_resubmission(tmp_path, downloads):
     assert "Late:\n  doe" in said
 
 
+def test_a_file_that_cannot_be_run_takes_no_mark_away(tmp_path):
+    write(tmp_path / "four", {"ana.ipynb": RIGHT, "ben.ipynb": WRONG})
+    write(tmp_path / "next", {"ana.ipynb": notebook("1"), "ben.ipynb": RIGHT[:99]})
+    for folder in ["four", "next"]:
+        grade(tmp_path, folder, "--only", "4", "--csv", "m.csv")
+    ana, ben = rows(tmp_path / "m.csv")
+    assert (ana["score"], ana["look at"], ben["score"]) == ("3", "", "1") and "cut short" in ben["look at"]
+
+
+def test_a_row_follows_its_student_and_serves_no_other(tmp_path):
+    sheet = ["student,id,exercise,score,graded,file", "7,,cup,2.5,1,007.ipynb"]
+    sheet += ["doejane,11,cup,2,1,doejane_11_900_hw.ipynb", "roe_12_901_hw,,cup,1,1,roe_12_901_hw.ipynb"]
+    write(tmp_path, {"m.csv": "\n".join(sheet), "a/007.ipynb": WRONG, "a/7.ipynb": RIGHT})
+    write(tmp_path / "b", {"smithjane_11_950_hw.ipynb": WRONG, "roe_12_901_hw.ipynb": RIGHT})
+    grade(tmp_path, "a", "b", "--csv", "m.csv")
+    assert [(row["student"], row["id"], row["score"]) for row in rows(tmp_path / "m.csv")] == [
+        ("7", "", "2.5"),
+        ("smithjane", "11", "2"),
+        ("roe", "12", "3"),
+        ("7", "", "3"),
+    ]
+
+
+def test_version_1_keeps_ids_that_the_lecturer_added(tmp_path):
+    write(tmp_path, {"m.csv": "file,score,gradient,updates,landing,ID\nana/a.py,2.5,pass,fail,fail,s17"})
+    (row,) = upgraded(tmp_path / "m.csv")
+    assert [row[title] for title in ["student", "id", "score", "graded"]] == ["ana", "s17", "2.5", "1"]
+
+
 def test_a_sheet_of_version_1_survives_a_spreadsheet_and_a_regrade(tmp_path):
     header, zoe, ana = table(RELEASED / "sheet_v1.csv")
     lines = [
@@ -112,6 +141,7 @@ def test_a_sheet_of_version_2_gets_a_row_per_exercise():
     ("cells", "expected"),
     [
         ("2.5,3,1,,", [("cup", "2.5", True)]),
+        ("2.5,3,2.5,,", [("cup", "2.5", True)]),
         ("0.5,1,3,0,", [("cup", "3", False), ("n_step_target", "0.5", True)]),
         ("4,4,3,1,", [("cup", "3", False), ("n_step_target", "1", False)]),
         ("2.5,3,1,,1", [("cup", "1", False), ("ppo", "1", False), ("", "2.5", True)]),

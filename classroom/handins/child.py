@@ -140,7 +140,9 @@ class Session:
 
 
 def confine(orders: Orders) -> None:
-    if sys.platform != "win32":
+    if sys.platform == "win32":
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, and must fail no check
+    else:
         import resource
 
         os.setsid()  # a group that can be ended as one, and that Ctrl-C does not reach

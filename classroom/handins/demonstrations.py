@@ -35,7 +35,8 @@ def global_names(cell: str, assigned: bool = False) -> set[str]:
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return words(cell)
     names = set()
-    for table in tables:
+    while tables:
+        table = tables.pop()
         tables += table.get_children()
         for symbol in table.get_symbols():
             if symbol.is_global() and (symbol.is_assigned() if assigned else symbol.is_referenced()):

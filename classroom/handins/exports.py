@@ -27,7 +27,10 @@ class Export:
 
 
 def read_export(path: Path, assignment: str | None) -> Export:
-    table = Table.read(path, "a Canvas or Moodle export", lambda cells: sum(map(bool, cells)) > 2)
+    def is_header(cells: list[str]) -> bool:
+        return len([cell for cell in cells if cell]) > 2  # a title above it has fewer
+
+    table = Table.read(path, "a Canvas or Moodle export", is_header)
     titles = [title.strip().lower() for title in table.header]
     if titles[:2] == ["student", "id"] or titles[:3] == ["lastname", "firstname", "id"]:
         return from_canvas(table, path, assignment)

@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from .listing import EMPTY, File, Room, files_under, is_clutter, unpacked, with_zips_opened
-from .platforms import MOODLE, Student, senders
+from .listing import File, Room, files_under, is_clutter, unpacked, with_zips_opened
+from .platforms import Student, senders
 from .read import Unreadable
 
 DOWNLOAD_LIMITS, STUDENT_LIMITS = (20_000, 500_000), (500, 20_000)  # unpacked MB, and files
@@ -57,14 +57,16 @@ class Finder:
         return folders | zips
 
     def files_in_zip(self, path: Path) -> list[File]:
-        """A zip of one folder stands for that folder."""
+        """A zip of one folder with several entries stands for that folder."""
         try:
             files = unpacked(path, self.scratch, Room(*DOWNLOAD_LIMITS))
         except Unreadable as error:
             raise Unreadable(f"{path}: {error}") from None
-        tops = list({entry_of(file) for file in files})
-        if len(tops) == 1 and tops[0].endswith("/") and not MOODLE.fullmatch(tops[0]):
-            files = [replace(file, parts=file.parts[1:]) for file in files]
+        tops = {file.parts[0] for file in files}
+        inside = [replace(file, parts=file.parts[1:]) for file in files if any(file.parts[1:])]
+        is_wrapper = len(tops) == 1 and "_assignsubmission_" not in min(tops)  # not Moodle's for a student
+        if is_wrapper and len(set(map(entry_of, inside))) > 1:
+            return inside
         return [file for file in files if file.label]
 
     def students_in(self, files: list[File]) -> tuple[str, dict[Student, list[File]]]:
@@ -75,9 +77,10 @@ class Finder:
         rooms: dict[Student, Room] = defaultdict(lambda: Room(*STUDENT_LIMITS))
         students: dict[Student, list[File]] = defaultdict(list)
         for entry, (student, name, order, late) in uploads.items():
-            opened = list(with_zips_opened(entries[entry], self.scratch, rooms[student]))
-            theirs = [file for file in opened if self.is_students(file) and file.problem != EMPTY]
-            for file in theirs or opened[:1]:
+            opened = with_zips_opened(entries[entry], self.scratch, rooms[student])
+            theirs = [file for file in opened if self.is_students(file) and not file.is_folder]
+            nothing = File((entry.removesuffix("/"),), problem="It holds no file of the student's.")
+            for file in theirs or [nothing]:
                 students[student].append(replace(file, own_name=name, order=order, late=late))
         return taken_for, students
 

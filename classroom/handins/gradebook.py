@@ -42,8 +42,12 @@ class Gradebook:
         return person if person and letters(student.name) in map(letters, person.names) else None
 
     def people(self, student: Student) -> list[Person]:
-        person = self.person(student)
-        return [person] if person else self.groups.get(plain(student.name), [])
+        if person := self.person(student):
+            return [person]
+        members = self.groups.get(plain(student.name), [])
+        if len({member.group for member in members}) > 1:  # Group 11 and Group 1.1, say
+            return [member for member in members if member.group.replace("_", " ") == student.name]
+        return members
 
     def is_late(self, student: Student) -> bool | None:
         """Moodle says so in its worksheet, not in its download."""
@@ -73,16 +77,17 @@ class Gradebook:
         """Writes the copy, and returns what the lecturer should know."""
         names = [exercise.name for exercise in exercises]
         own, team = self.rows_by_person(sheet, [*names, ""])
-        out_of = sum(check.points for exercise in exercises for check in exercise.checks)
+        out_of = sum(exercise.out_of for exercise in exercises)
         maximum = self.export.maximum or out_of
         cells = [cell for line in self.export.table.lines for cell in line]
         point = "," if any(re.fullmatch(r"\d+,\d\d?", cell) for cell in cells) else "."
         for person in self.export.people:
             found = [own[person, name] or team[person, name] for name in names]
-            if any(found):
-                self.enter(person, list(filter(None, found)), maximum / out_of, point)
-            elif own[person, ""] or team[person, ""]:
-                self.notes["Left blank for you to look at"].append(person.names[0])
+            unplaced = own[person, ""] + team[person, ""]
+            if all(found) and not any(map(is_by_hand, unplaced)):
+                self.enter(person, found, maximum / out_of, point)
+            elif any(found) or unplaced:
+                self.notes["Left blank, as a row is missing or names no exercise"].append(person.names[0])
             else:
                 self.notes["No row in the sheet"].append(person.names[0])
 
@@ -107,6 +112,8 @@ class Gradebook:
                 )
                 return
             self.notes["Changed to the score that you typed"].append(f"{name} (was {there})")
+        if points > (self.export.maximum or points):
+            self.notes["Above the maximum"].append(f"{name} ({points:g})")
         person.row[grade] = f"{points:.2f}".replace(".", point)
         if self.export.table.column("Feedback comments") is not None and not person.row["Feedback comments"]:
             feedback = " | ".join(row["feedback"] for row in rows if row["feedback"])
@@ -120,9 +127,9 @@ def unused_name(path: Path) -> Path:
 
 
 def agreed_score(rows: list[Row]) -> float | None:
-    """None, if it is in doubt or is no number, or if two rows disagree. The lecturer has the last word."""
-    by_hand = list(filter(is_by_hand, rows))
-    if not by_hand and any(row["look at"] for row in rows):
+    """The lecturer has the last word. None if a score is in doubt or no number, or two of theirs differ."""
+    if typed := {number_in(row["score"]) for row in rows if is_by_hand(row)}:
+        return typed.pop() if len(typed) == 1 else None
+    if any(row["look at"] or not row["graded"] for row in rows):
         return None
-    scores = {number_in(row["score"]) for row in by_hand or rows}
-    return scores.pop() if len(scores) == 1 else None
+    return max(number_in(row["graded"]) or 0 for row in rows)

@@ -13,12 +13,11 @@ from .read import MAX_FILE_MB, Unreadable
 
 MAX_FOLDERS, MAX_ZIPS = 30, 3  # inside one another
 CLUTTER = {"__MACOSX", "__pycache__", "venv", "Thumbs.db", "desktop.ini"}
-EMPTY = "The folder is empty."
 
 
 @dataclass(frozen=True)
 class File:
-    parts: tuple[str, ...]  # where the lecturer would look for it; a folder's end with ""
+    parts: tuple[str, ...]  # where the lecturer would look for it
     path: Path | None = None  # where its content is, unless there is a problem
     problem: str = ""
     own_name: str = ""  # the student's for its top-level entry, before a platform renamed that
@@ -28,6 +27,11 @@ class File:
     @property
     def label(self) -> str:
         return "/".join(self.parts)
+
+    @property
+    def is_folder(self) -> bool:
+        """Folders are listed too, so that a student whose folder is empty has a row."""
+        return not self.parts[-1]
 
     @property
     def suffix(self) -> str:
@@ -71,7 +75,7 @@ def files_under(entry: Path, above: tuple[str, ...] = ()) -> Iterator[File]:
         elif len(parts) > MAX_FOLDERS:
             yield File(parts, problem=f"It is more than {MAX_FOLDERS} folders deep.")
         else:
-            yield File((*parts, ""), problem=EMPTY)
+            yield File((*parts, ""))
             for inner in sorted(entry.iterdir()):
                 if not is_clutter(inner.name):
                     yield from files_under(inner, parts)
@@ -113,7 +117,7 @@ def extracted(
     if len(parts) > MAX_FOLDERS:
         return File(parts[:MAX_FOLDERS], problem=f"It is more than {MAX_FOLDERS} folders deep.")
     if not parts[-1]:
-        return File(parts, problem=EMPTY)
+        return File(parts)
     if is_too_large(member):
         return File(parts, problem=f"It is too large: the limit is {MAX_FILE_MB} MB.")
     with tempfile.NamedTemporaryFile(dir=scratch, delete=False) as copy:
@@ -135,7 +139,7 @@ def with_zips_opened(files: list[File], scratch: Path, room: Room, depth: int = 
         try:
             if depth == MAX_ZIPS:
                 raise Unreadable(f"It is a zip inside {MAX_ZIPS} others.")
-            inside = unpacked(file.path, scratch, room) or [File(("",), problem=EMPTY)]
+            inside = unpacked(file.path, scratch, room)
         except Unreadable as error:
             yield File(file.parts, problem=str(error))
         else:

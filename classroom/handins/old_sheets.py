@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 
 from ..marking import Exercise
+from .find import entry_of
+from .listing import File
 from .platforms import senders
 from .table import Row, Table, number_in
 
@@ -13,8 +15,7 @@ DOUBT = re.compile(r"(Nothing could be run|The grading machine has no module|Pyt
 
 def upgrade(table: Table, exercises: Sequence[Exercise]) -> None:
     """Every cell is kept, and a score that the lecturer typed stays theirs."""
-    if table.column("student") is None or any(not row["student"] for row in table.rows):
-        name_students([row for row in table.rows if row["file"] and not row["student"]])
+    name_students([row for row in table.rows if row["file"] and not row["student"]])
     marks = [marks_in(Row(table, cells), exercises) for cells in table.lines]
     old_columns = {table.column(exercise.name) for exercise in exercises}
     table.keep_columns(lambda number: number not in old_columns)
@@ -26,17 +27,18 @@ def upgrade(table: Table, exercises: Sequence[Exercise]) -> None:
     lines = []
     for cells, own in zip(table.lines, marks, strict=True):
         row = Row(table, cells)
-        if not own and row["student"] and len(in_sheet) == 1:  # the lecturer added it
-            (row["exercise"],) = in_sheet
+        if row["student"] and not own and not row["exercise"] and len(in_sheet) == 1:
+            row["exercise"] = min(in_sheet)  # the lecturer added this row
         lines += split(row, own, by_name) if own else [cells]
     table.lines = lines
 
 
 def name_students(rows: list[Row]) -> None:
-    entries = ["".join(row["file"].lstrip("'").partition("/")[:2]) for row in rows]
-    _, uploads = senders(dict.fromkeys(entries))
+    entries = [entry_of(File(tuple(row["file"].lstrip("'").split("/")))) for row in rows]
+    _, uploads = senders(set(entries))
     for row, entry in zip(rows, entries, strict=True):
-        row["student"], row["id"] = uploads[entry].student
+        student = uploads[entry].student
+        row["student"], row["id"] = student.name, row["id"] or student.id
 
 
 def marks_in(row: Row, exercises: Sequence[Exercise]) -> dict[str, str]:
@@ -50,24 +52,36 @@ def marks_in(row: Row, exercises: Sequence[Exercise]) -> dict[str, str]:
     return marks
 
 
-def split(old: Row, marks: dict[str, str], exercises: dict[str, Exercise]) -> list[list[str]]:
-    """A row for each exercise. The old score was the total of those that were graded last."""
-    points = {name: sum(check.points for check in exercises[name].checks) for name in marks}
-    groups = [group for size in range(len(marks)) for group in itertools.combinations(marks, size + 1)]
-    latest = [group for group in groups if sum(map(points.__getitem__, group)) == number_in(old["out of"])]
-    totals = [sum(number_in(marks[name]) or 0 for name in group) for group in latest or groups]
-    candidates = {name for group in latest or groups for name in group}
-    typed = old["score"] if number_in(old["score"]) not in totals else ""
+def graded_last(old: Row, marks: dict[str, str], exercises: dict[str, Exercise]) -> list[tuple[str, ...]]:
+    """The old score added up only the exercises of the latest run. These are the sets that fit `out of`."""
+    sets = [names for size in range(len(marks)) for names in itertools.combinations(marks, size + 1)]
+    out_of = number_in(old["out of"])
+    return [names for names in sets if sum(exercises[name].out_of for name in names) == out_of] or sets
 
-    rows = []
+
+def split(old: Row, marks: dict[str, str], exercises: dict[str, Exercise]) -> list[list[str]]:
+    """A row for each exercise; and the old row too, if its score was typed and belongs to none of them."""
+    sets = graded_last(old, marks, exercises)
+    latest = {name for names in sets for name in names}
+    rows = {}
     for name, mark in marks.items():
-        row = Row(old.table, list(old.cells))
-        row["exercise"], row["out of"], row["graded"], row["score"] = name, points[name], mark, mark
-        if name not in candidates:
+        row = rows[name] = Row(old.table, list(old.cells))
+        row["exercise"], row["out of"] = name, exercises[name].out_of
+        row["graded"] = row["score"] = mark
+        if not mark.isdecimal():  # the grader gives whole points
+            row["by hand"] = "yes"
+        if name not in latest:
             row["file"] = row["late"] = row["feedback"] = ""
-        elif typed and len(candidates) == 1 and (len(marks) == 1 or (number_in(typed) or 0) <= points[name]):
-            row["score"], typed = typed, ""
         if doubt := DOUBT.search(row["feedback"]):
             row["look at"] = doubt[0]
-        rows.append(row.cells)
-    return [*rows, old.cells] if typed else rows  # a total that belongs to no one exercise keeps its row
+    lines = [row.cells for row in rows.values()]
+
+    score = number_in(old["score"])
+    totals = [sum(number_in(marks[name]) or 0 for name in names) for names in sets]
+    if not old["score"] or score in totals:
+        return lines
+    name = min(latest)
+    if len(marks) == 1 or (len(latest) == 1 and (score or 0) <= exercises[name].out_of):
+        rows[name]["score"] = old["score"]
+        return lines
+    return [*lines, old.cells]

@@ -11,7 +11,9 @@ CANVAS = re.compile(
     re.S,
 )
 MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)", re.S)
-BLACKBOARD = re.compile(r"(?P<name>.+?)_attempt_(?P<upload>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)", re.S)
+BLACKBOARD = re.compile(
+    r"[^_]*_(?P<name>.+?)_attempt_(?P<upload>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)", re.S
+)
 
 
 class Student(NamedTuple):
@@ -26,33 +28,29 @@ class Upload(NamedTuple):
     late: bool | None = None
 
 
-def from_moodle(matches: list[re.Match]) -> list[Upload]:
-    return [Upload(Student(match["name"], match["id"] or ""), match["file"]) for match in matches]
+def from_moodle(match: re.Match) -> Upload:
+    return Upload(Student(match["name"], match["id"] or ""), match["file"])
 
 
-def from_blackboard(matches: list[re.Match]) -> list[Upload]:
-    """The assignment's title, which all the files share, stands before each username."""
-    title_length = os.path.commonprefix([match["name"] for match in matches]).rfind("_") + 1
-    uploads = []
-    for match in matches:
-        student = Student(match["name"][title_length:])
-        uploads.append(Upload(student, match["file"] or "", int(match["upload"].replace("-", ""))))
-    return uploads
+def from_blackboard(match: re.Match) -> Upload:
+    username = match["name"]
+    return Upload(Student(username, username), match["file"] or "", int(match["upload"].replace("-", "")))
 
 
-def from_canvas(matches: list[re.Match]) -> list[Upload]:
-    """None, if the names fit only by chance, as hw_4_301_amy.ipynb and hw_4_302_bob.ipynb do."""
-    uploads = []
-    for match in matches:
-        student = Student(match["name"] or f"anon_{match['anonymous']}", match["id"] or match["anonymous"])
-        name = re.sub(r"-\d+(?=\.(py|ipynb)$)", "", match["file"] or "")  # Canvas numbers a second upload
-        late = "LATE_" in match.string.removesuffix(match["file"] or "")
-        uploads.append(Upload(student, name, int(match["upload"] or 0), late))
-    numbers = [upload.order for upload in uploads if upload.order]
-    students = {upload.student for upload in uploads}
-    notebooks = {upload.name for upload in uploads if upload.name.endswith(".ipynb")}
-    by_chance = len(set(numbers)) < len(numbers) or (len(students) == 1 and len(notebooks) > 1)
-    return [] if by_chance and not any(upload.late for upload in uploads) else uploads
+def from_canvas(match: re.Match) -> Upload:
+    student = Student(match["name"] or f"anon_{match['anonymous']}", match["id"] or match["anonymous"])
+    name = re.sub(r"-\d+(?=\.(py|ipynb|zip)$)", "", match["file"] or "")  # Canvas numbers a second upload
+    late = "LATE_" in match.string.removesuffix(match["file"] or "")
+    return Upload(student, name, int(match["upload"] or 0), late)
+
+
+def fits_canvas_by_chance(uploads: Collection[Upload]) -> bool:
+    """As hw_4_301_amy.ipynb and hw_4_302_bob.ipynb do, which would both be from user 4."""
+    if len({upload.student.id for upload in uploads}) > 1 or any(upload.late for upload in uploads):
+        return False
+    names = {upload.name for upload in uploads}
+    handins = {name for name in names if name.endswith((".ipynb", ".zip"))} or names
+    return len(handins) > 1 or len({upload.student for upload in uploads}) > 1
 
 
 PLATFORMS = {
@@ -65,13 +63,15 @@ PLATFORMS = {
 def senders(entries: Collection[str]) -> tuple[str, dict[str, Upload]]:
     """What the entries were taken for, and who sent each. A folder's name ends with a slash."""
     taken_for = "plain files"
-    for platform, (pattern, uploads_from) in PLATFORMS.items():
+    for platform, (pattern, upload_from) in PLATFORMS.items():
         matches = {entry: pattern.fullmatch(entry.removesuffix("/")) for entry in entries}
-        fitting = [match for match in matches.values() if match]
-        misfits = [entry for entry, match in matches.items() if not match]
-        if not misfits and (uploads := uploads_from(fitting)):
-            return f"a {platform} download", dict(zip(entries, uploads, strict=True))
-        if 0 < len(misfits) < len(fitting):
+        uploads = {entry: upload_from(match) for entry, match in matches.items() if match}
+        misfits = [entry for entry in entries if entry not in uploads]
+        if not uploads or (platform == "Canvas" and fits_canvas_by_chance(uploads.values())):
+            continue
+        if not misfits:
+            return f"a {platform} download", uploads
+        if len(misfits) < len(uploads):
             taken_for = f"plain files, as {platform} would not have named one {misfits[0]}"
     return taken_for, {entry: Upload(Student(plain_name(entry)), entry) for entry in entries}
 

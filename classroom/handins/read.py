@@ -85,8 +85,11 @@ def script_cells(text: str) -> list[str]:
     if CELL_MARKER.search(text) and not COLAB_MAGIC.search(text):
         return [re.sub(r"\A\s*# (?=%%\w)", "", cell) for cell in CELL_MARKER.split(text)]
     cells = []
-    for code, magic in itertools.zip_longest(*(COLAB_MAGIC.split(text)[start::2] for start in (0, 1))):
-        cells += statements(code) + ([re.sub(r"^# ?", "", magic, flags=re.M)] if magic else [])
+    for number, piece in enumerate(COLAB_MAGIC.split(text)):
+        if number % 2:  # between two stretches of code: a cell that Colab turned into comments
+            cells.append(re.sub(r"^# ?", "", piece, flags=re.M))
+        else:
+            cells += statements(piece)
     return cells
 
 
@@ -104,7 +107,7 @@ def statements(text: str) -> list[str]:
 
 
 def statements_of(source: str) -> list[ast.stmt]:
-    """None, if it is not plain Python."""
+    """Empty, if it is not plain Python."""
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(source).body

@@ -28,15 +28,17 @@ def summary(entered: Entered) -> list[str]:
     return lines
 
 
-def mistakes_of(result: Result) -> list[str]:
-    return result.marks[0][1].report.mistake_names
+def mistakes_of(result: Result, row: Row) -> list[str]:
+    """They are not known, if the mark is an earlier file's."""
+    _, mark = result.best
+    return mark.report.mistake_names if number_in(row["graded"]) == mark.report.score else []
 
 
 def marks_table(entered: Entered, in_full: bool) -> list[str]:
     width = max(len(name) for name in ["student", *(row["student"] for _, row in entered)])
     lines = [f"{'student':{width}}  score  mistakes"]
     for result, row in entered:
-        lines.append(f"{row['student']:{width}}  {row['score']:>5}  {'; '.join(mistakes_of(result))}")
+        lines.append(f"{row['student']:{width}}  {row['score']:>5}  {'; '.join(mistakes_of(result, row))}")
         if in_full and row["feedback"]:
             lines += [f"  {part}" for part in row["feedback"].split(SEPARATOR)]
     return lines
@@ -46,7 +48,7 @@ def remarks(entered: Entered) -> list[str]:
     full = sum(
         bool(row["out of"]) and number_in(row["score"]) == number_in(row["out of"]) for _, row in entered
     )
-    mistakes = Counter(name for result, _ in entered for name in mistakes_of(result))
+    mistakes = Counter(name for result, row in entered for name in mistakes_of(result, row))
     lists = defaultdict(list)
     lists["Most common mistakes"] = [f"{count:3}  {name}" for name, count in mistakes.most_common(8)]
     for result, row in entered:
@@ -80,10 +82,9 @@ def write_feedback(folder: Path, entered: Entered) -> None:
         lines = [row["student"], f"File: {row['file']}"]
         exercise = result.exercise
         if exercise.name:
-            out_of = sum(check.points for check in exercise.checks)
             lines += [
                 f"Lecture {exercise.lecture}, {exercise.name}",
-                f"Score: {row['score']} of {out_of}",
+                f"Score: {row['score']} of {exercise.out_of}",
                 "",
             ]
             lines += [f"{row[check.name]}  {check.name}" for check in exercise.checks if row[check.name]]

@@ -22,6 +22,7 @@ class Result:
     exercise: Exercise
     tasks: list[Task]
     not_run: list[File]  # each with its problem
+    damaged: bool  # whether a notebook or a zip could not be read
 
     @property
     def finished(self) -> bool:
@@ -36,9 +37,13 @@ class Result:
         return sorted(((task.file, task.mark) for task in self.tasks if task.mark), key=rank, reverse=True)
 
     @property
+    def best(self) -> tuple[File, Mark]:
+        return self.marks[0]
+
+    @property
     def doubt(self) -> str:
         """Why the student may deserve more than this."""
-        if self.tasks and self.marks[0][1].report.passed:
+        if self.tasks and self.best[1].report.passed:
             return ""
         doubts = [mark.doubt for _, mark in self.marks if mark.doubt]
         doubts += [f"{file.label} was not run. {file.problem}" for file in self.not_run]
@@ -48,7 +53,7 @@ class Result:
 def rank(marked: tuple[File, Mark]) -> tuple:
     """Of equal marks, the one on time; then an attempt before a blank; then the latest upload."""
     file, mark = marked
-    blanks = mark.report.feedback.count("not written yet")
+    blanks = sum(one.name == "not written yet" for check in mark.report.checks for one in check.mistakes)
     return mark.report.score, not file.late, -blanks, file.order, file.suffix != ".py"
 
 
@@ -76,8 +81,8 @@ def results_for(
         own = tasks[assignment.module]
         surplus = [replace(task.file, problem=f"The limit is {MAX_TASKS} files.") for task in own[MAX_TASKS:]]
         not_run = broken + (surplus if own else others)
-        results.append(Result(student, assignment.exercise, own[:MAX_TASKS], not_run))
-    return results or [Result(student, NO_EXERCISE, [], broken + others)]
+        results.append(Result(student, assignment.exercise, own[:MAX_TASKS], not_run, bool(broken)))
+    return results or [Result(student, NO_EXERCISE, [], broken + others, bool(broken))]
 
 
 def assignments_named_in(file: File, assignments: Sequence[Assignment]) -> list[Assignment]:

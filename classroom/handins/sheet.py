@@ -29,7 +29,9 @@ def is_by_hand(row: Row) -> bool:
     """Emptying the score hands it back to the grader."""
     if not row["score"]:
         return False
-    return bool(row["by hand"]) or not row["graded"] or number_in(row["score"]) != number_in(row["graded"])
+    if row["by hand"].lower() in ("yes", "row") or not row["graded"]:
+        return True
+    return number_in(row["score"]) != number_in(row["graded"])
 
 
 class Sheet:
@@ -49,7 +51,7 @@ class Sheet:
             return "score" in cells and ("student" in cells or "file" in cells)
 
         table = Table.read(self.path, "a grade sheet", is_header)
-        if table.column("exercise") is None:
+        if table.column("graded") is None:
             upgrade(table, self.exercises)
         return table
 
@@ -58,9 +60,12 @@ class Sheet:
             self.table.write(self.path)
 
     def exercise_of(self, row: Row) -> str:
-        """In a row of their own, the lecturer may give the lecture's number."""
-        names = {exercise.lecture: exercise.name for exercise in self.exercises}
-        return names.get(int(row["exercise"]), "") if row["exercise"].isdecimal() else row["exercise"].lower()
+        """The lecturer may also give the lecture's number. Empty, if there is no such exercise."""
+        typed = row["exercise"].lower()
+        for exercise in self.exercises:
+            if typed == exercise.name or number_in(typed) == exercise.lecture:
+                return exercise.name
+        return ""
 
     def enter(self, results: Sequence[Result]) -> list[Row]:
         """Each result's row. The file is read afresh, as the lecturer may have typed in it meanwhile."""
@@ -68,45 +73,68 @@ class Sheet:
         checks = [check.name for result in results for check in result.exercise.checks]
         for title in dict.fromkeys(COLUMNS + checks + LAST_COLUMNS):
             self.table.add_column(title)
-        index = defaultdict(list)
-        for row in self.table.rows:
-            for title in ["student", "file"]:
-                index[self.exercise_of(row), title, same(row[title])].append(row)
-        rows = [row_of(result, index) or self.new_row(result) for result in results]
+        rows = self.rows_of(results)
         for row, result in zip(rows, results, strict=True):
             fill(row, result)
         return rows
 
-    def new_row(self, result: Result) -> Row:
-        row = self.table.add_row()
-        row["student"], row["id"] = result.student
-        row["exercise"] = result.exercise.name
-        return row
+    def rows_of(self, results: Sequence[Result]) -> list[Row]:
+        """The surest matches are made first, and no row serves two students."""
+        free = dict(enumerate(self.table.rows))
+        index = defaultdict(list)
+        for place, row in free.items():
+            exercise, name, file = self.exercise_of(row), same(row["student"]), same(row["file"])
+            keys = [
+                ("name and file", name, file),
+                ("file", file),
+                ("name", name, row["id"]),
+                ("name", name, ""),
+            ]
+            if (
+                row["graded"] and row["by hand"] != "row"
+            ):  # in a row that was added, a member's id can be a team's
+                keys.append(("id", row["id"]))
+            for key in keys:
+                index[exercise, *key].append(place)
+        found: dict[int, Row] = {}
+        for way in ["name and file", "file", "name", "id"]:
+            for number, result in enumerate(results):
+                places = [place for key in keys_of(result, way) for place in index[key] if place in free]
+                if places and number not in found:
+                    found[number] = free.pop(places[0])
+        return [found.get(number) or self.table.add_row() for number in range(len(results))]
 
 
-def row_of(result: Result, index: dict[tuple[str, str, str], list[Row]]) -> Row | None:
-    """By name and id; or else by file, for a spreadsheet turns a name such as 007 into 7."""
-    exercise = result.exercise.name
-    name, number = result.student
+def keys_of(result: Result, way: str) -> list[tuple[str, ...]]:
+    """A name alone would not do: a spreadsheet turns 007 into 7, and people change theirs."""
+    name, number = same(result.student.name), result.student.id
     files = [same(file.label) for file, _ in result.marks]
-    named = [row for row in index[exercise, "student", same(name)] if not number or row["id"] == number]
-    filed = [row for file in files for row in index[exercise, "file", file]]
-    both = [row for row in named if same(row["file"]) in files]
-    return next(iter(both + named + filed), None)
+    keys: dict[str, list[tuple[str, ...]]] = {
+        "name and file": [(name, file) for file in files],
+        "file": [(file,) for file in files],
+        "name": [(name, number)],
+        "id": [(number,)] if number else [],
+    }
+    return [(result.exercise.name, way, *key) for key in keys[way]]
 
 
 def fill(row: Row, result: Result) -> None:
+    if result.student.id or not row["student"]:
+        row["student"], row["id"] = result.student
+    row["exercise"] = row["exercise"] or result.exercise.name
     if not is_by_hand(row):
         row["by hand"] = ""
-    elif not row["by hand"]:  # remembered, in case the grader's mark comes to equal it for a time
+    elif row["by hand"] != "row":  # remembered, in case the grader's mark comes to equal it for a time
         row["by hand"] = "yes" if row["graded"] else "row"
+
     seen = [*row["other marks"].split(SEPARATOR), mark_in(row)]
-    if result.tasks:
-        seen += [described(file.label, mark.report.score, file.late) for file, mark in result.marks]
+    seen += [described(file.label, mark.report.score, file.late) for file, mark in result.marks]
     if row["by hand"] == "row":
-        row["graded"] = result.marks[0][1].report.score
-    elif not earlier_file_wins(row, result):
+        row["graded"] = result.best[1].report.score
+    elif not earlier_mark_stays(row, result):
         enter_best(row, result)
+    elif result.damaged and row["graded"] != row["out of"]:
+        row["look at"] = result.doubt
     if not row["by hand"]:
         row["score"] = row["graded"]
     others = [other for other in dict.fromkeys(map(same, seen)) if other not in ("", same(mark_in(row)))]
@@ -114,7 +142,7 @@ def fill(row: Row, result: Result) -> None:
 
 
 def enter_best(row: Row, result: Result) -> None:
-    file, mark = result.marks[0]
+    file, mark = result.best
     row["file"] = file.label
     row["graded"] = mark.report.score
     row["out of"] = mark.report.out_of or ""
@@ -127,13 +155,15 @@ def enter_best(row: Row, result: Result) -> None:
     row["feedback"] = SEPARATOR.join(filter(None, [*feedback, result.doubt]))
 
 
-def earlier_file_wins(row: Row, result: Result) -> bool:
-    """The best file counts, even if it came in an earlier download. One that is marked again does not."""
-    earlier = number_in(row["graded"])
-    if not earlier or same(row["file"]) in ["", *(same(file.label) for file, _ in result.marks)]:
+def earlier_mark_stays(row: Row, result: Result) -> bool:
+    """The best file counts, even one from an earlier download. One that is run again gets its new mark."""
+    earlier = number_in(row["graded"]) or 0
+    if earlier == 0 or any(same(task.file.label) == same(row["file"]) for task in result.tasks):
         return False
-    file, mark = result.marks[0]
-    return (earlier, row["late"] != "yes") > (mark.report.score, not file.late)
+    file, mark = result.best
+    if earlier == mark.report.score:
+        return bool(file.late) and row["late"] != "yes"
+    return earlier > mark.report.score
 
 
 def described(file: str, score: object, late: bool | None) -> str:

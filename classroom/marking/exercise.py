@@ -42,6 +42,10 @@ class Exercise:
     def call_name(self) -> str:
         return self.called or f"check_{self.name}"
 
+    @property
+    def out_of(self) -> int:
+        return sum(check.points for check in self.checks)
+
     def __call__(self, *given: Callable, **named: Callable) -> Report:
         functions = dict(zip(self.functions, given, strict=False)) | named
         if len(given) + len(named) != len(self.functions) or functions.keys() != set(self.functions):
