@@ -24,7 +24,8 @@ COLAB = "Use Colab instead: README.md says how."
 
 def unsupported() -> str:
     """Why torch cannot be installed here, if it cannot."""
-    machine, mac = platform.machine().lower(), platform.mac_ver()[0]
+    machine = platform.machine().lower()
+    mac = platform.mac_ver()[0]
     if sys.version_info >= (3, 15):
         return (
             f"torch has no build for Python 3.15 or newer. Start this with Python 3.11 to 3.14. Or: {COLAB}"
@@ -121,7 +122,8 @@ def prepare(venv: Path, requirements: Path, root: Path | None = None, python: st
     if root:
         # A relative path still holds after the folder has moved.
         line = os.path.relpath(root, packages) if venv.parent == root else str(root)
-        if not (marker := packages / MARKER).exists() or marker.read_text() != line:
+        marker = packages / MARKER
+        if not marker.exists() or marker.read_text() != line:
             marker.write_text(line)
         switch_off_nbdime_s_buttons(venv)
     return python_in(venv)
@@ -136,7 +138,8 @@ def python_for(root: Path) -> Path | None:
     """The Python that should run a command, made ready; or None if it is this one."""
     if not unsupported() and lacks_visual_cpp():
         sys.exit(f"Install Microsoft's Visual C++ Redistributable, then run this again: {VISUAL_CPP}")
-    venv, requirements = folder_for(root), root / "requirements.txt"
+    venv = folder_for(root)
+    requirements = root / "requirements.txt"
     inside = Path(sys.prefix).resolve() == venv.resolve()
     if not requirements.exists() or (is_installed_here() and not inside):  # the user's own installation
         return None

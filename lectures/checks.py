@@ -10,8 +10,9 @@ __all__ = ["call"]
 
 
 def __getattr__(check: str) -> Any:
-    if (name := check.removeprefix("check_")) == check or name not in names():
+    if check not in __dir__():
         raise AttributeError(f"there is no {check}; the checks are {', '.join(__dir__())}")
+    name = check.removeprefix("check_")
     return importlib.import_module(f"{__package__}.exercises.{name}").EXERCISE
 
 

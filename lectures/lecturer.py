@@ -10,6 +10,8 @@ from . import MASTERS, PACKAGES, commands, developing, grading
 from .commands import ROOT, CommandLine, Options
 
 EDITIONS = ("student", "live", "full")
+COURSE = "Policy gradients: a short course"
+ABOUT = "How a program learns to act from rewards alone, from balancing a pole to training a language model."
 
 
 def check_all_fresh(masters: list[Path]) -> None:
@@ -78,7 +80,7 @@ def handouts(options: Options) -> None:
 
     folder = options.folder or ROOT / "build" / ("solutions" if options.solutions else "handouts")
     check_all_fresh(options.masters)
-    handouts.build(folder, options.masters, solutions=options.solutions)
+    handouts.build(folder, options.masters, options.solutions, COURSE, ABOUT)
     print(f"written: {folder / 'index.html'}")
 
 

@@ -151,7 +151,7 @@ def test_a_new_exercise_arrives_ready_to_fill_in(path, lecture):
     assert code(load(path))[-1] == blank
 
 
-@pytest.mark.parametrize("number", [path.name[:2] for path in notebooks()])
+@pytest.mark.parametrize("number", [p.name[:2] for p in notebooks() if b"BEGIN LIVE" in p.read_bytes()])
 def test_typed_live_gaps_stay_filled_when_their_blank_is_reworded(tmp_path, number):
     lecture, path = edition_of(path_of(number), "live"), tmp_path / "live.ipynb"
     blank = 'raise NotImplementedError("not written yet: these steps are typed in class")'

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from nbclient.exceptions import CellExecutionError
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
+from classroom.publish.copies import stamped
 from classroom.publish.editions import BLANKS, convert, edition_of
 from classroom.publish.freshness import BOLD_FIGURE
 from classroom.publish.markers import MARKERS
@@ -28,6 +29,12 @@ def test_no_lecture_holds_a_line_of_any_answer(edition):
         text = "\n".join(cell.source + printed(cell) for cell in notebook.cells)
         assert not [line for line in solution_lines() if line in text]
         assert "SOLUTION" not in text and "Score:" not in text
+
+
+def test_a_working_copy_that_is_made_the_master_brings_no_answer_along(tmp_path):
+    (tmp_path / "04.ipynb").write_bytes(file_bytes(stamped(read("04"))))
+    text = file_bytes(edition_of(tmp_path / "04.ipynb", "student")).decode()
+    assert not [line for line in solution_lines() if line in text]
 
 
 @pytest.mark.parametrize("number", NUMBERS)

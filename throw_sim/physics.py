@@ -35,8 +35,11 @@ def control(parameter: float, middle: float, reach: float, offset: float, gain: 
 @compiled
 def launch(theta: Array) -> tuple[Vector, Vector]:
     """The hand's position and velocity as it lets go."""
-    turn, swing, angle = control(theta[0], *AIM), control(theta[1], *POWER), control(theta[2], *RELEASE)
-    ahead, left, sin, cos = math.cos(turn), math.sin(turn), math.sin(angle), math.cos(angle)
+    turn = control(theta[0], *AIM)
+    swing = control(theta[1], *POWER)
+    angle = control(theta[2], *RELEASE)
+    ahead, left = math.cos(turn), math.sin(turn)
+    sin, cos = math.sin(angle), math.cos(angle)
     out, speed = ARM_LENGTH * sin, ARM_LENGTH * swing
     position = out * ahead, out * left, SHOULDER_HEIGHT - ARM_LENGTH * cos
     return position, (speed * cos * ahead, speed * cos * left, speed * sin)
@@ -55,7 +58,8 @@ def acceleration(v: Vector, drag: float) -> Vector:
 @compiled
 def fly(theta: Array, drag: float, nodes: Array) -> Array:
     """Runge-Kutta steps until the ball is past the table. Returns the rows (position, velocity) filled."""
-    (p, v), h = launch(theta), TIME_STEP
+    p, v = launch(theta)
+    h = TIME_STEP
     for n in range(MAX_NODES):
         for i in range(3):
             nodes[n, i], nodes[n, 3 + i] = p[i], v[i]
@@ -93,7 +97,10 @@ def falls_through(nodes: Array, height: float) -> float:
         z, climb = between(nodes, time, 2)
         if height - z < 1e-13:
             break
-        if climb >= 0 or (time := time + (height - z) / climb) < 0:
+        if climb >= 0:
+            return -1.0
+        time += (height - z) / climb
+        if time < 0:
             return -1.0
     return time
 
@@ -109,7 +116,8 @@ def land(nodes: Array) -> tuple[float, float]:
 
 @compiled
 def rewards(thetas: Array) -> Array:
-    nodes, result = np.empty((MAX_NODES, 6)), np.empty(len(thetas))
+    nodes = np.empty((MAX_NODES, 6))
+    result = np.empty(len(thetas))
     for i in range(len(thetas)):
         result[i] = -land(fly(thetas[i], DRAG, nodes))[1]
     return result

@@ -131,7 +131,8 @@ def plot_sums(batches: np.ndarray, rewards: np.ndarray, truth: np.ndarray) -> No
 def plot_misses(rewards: np.ndarray, batch: int) -> None:
     """Every rollout's miss, and each batch's mean."""
     _, ax = plt.subplots()
-    misses, numbers = -100 * np.asarray(rewards), np.arange(1, len(rewards) + 1)
+    misses = -100 * np.asarray(rewards)
+    numbers = np.arange(1, len(rewards) + 1)
     whole = len(misses) // batch * batch
     means = np.array([numbers, misses])[:, :whole].reshape(2, -1, batch).mean(axis=2)
     ax.plot(numbers, misses, ".", color=GRAY, label="one rollout")

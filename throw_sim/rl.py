@@ -28,7 +28,8 @@ class Log:
 
     def __init__(self, limit: int) -> None:
         self.limit, self.used, self.exceeded = limit, 0, False
-        self._thetas, self._rewards = [np.empty((0, 3))], [np.empty(0)]
+        self._thetas = [np.empty((0, 3))]
+        self._rewards = [np.empty(0)]
 
     @property
     def thetas(self) -> np.ndarray:
@@ -88,14 +89,18 @@ def throw(theta: ArrayLike) -> Throw:
     return simulate(theta)
 
 
+def _holds_numbers(array: np.ndarray) -> bool:
+    if array.dtype == object:
+        return all(isinstance(value, Number) for value in array.flat)
+    return array.dtype.kind in "fiub"
+
+
 def _checked(given: ArrayLike, dimensions: int) -> np.ndarray:
     """A float64 copy, which the caller cannot change afterwards."""
     expected = ONE if dimensions == 1 else MANY
     try:
         array = np.asarray(given)
-        if array.dtype.kind not in "fiub" and not (
-            array.dtype == object and all(isinstance(value, Number) for value in array.flat)
-        ):
+        if not _holds_numbers(array):
             raise TypeError
         array = array.astype(np.float64, order="C")
     except (TypeError, ValueError, OverflowError):
@@ -103,7 +108,9 @@ def _checked(given: ArrayLike, dimensions: int) -> np.ndarray:
     if array.ndim != dimensions or array.shape[-1] != 3:
         other = {(1, 2): " For a batch, use rl.rollouts.", (2, 1): " For one throw, use rl.rollout."}
         raise ValueError(f"{expected}, but got shape {array.shape}.{other.get((dimensions, array.ndim), '')}")
-    if not (all(map(math.isfinite, array.tolist())) if dimensions == 1 else np.isfinite(array).all()):
+    # For three numbers, plain Python is quicker than numpy.
+    finite = all(map(math.isfinite, array.tolist())) if dimensions == 1 else np.isfinite(array).all()
+    if not finite:
         raise ValueError(f"{expected}, but got nan or inf.")
     return array
 

@@ -50,7 +50,9 @@ class ReportOnDemand(Report):
 
 class Session:
     def __init__(self, orders: Orders, parent: Connection) -> None:
-        self.orders, self.parent, self.lock = orders, parent, threading.Lock()
+        self.orders = orders
+        self.parent = parent
+        self.lock = threading.Lock()
         self.exercise: Exercise = importlib.import_module(orders.module).EXERCISE.for_lecturer()
         self.checks_made = 0
 
@@ -126,7 +128,9 @@ class Session:
 
     def watch(self) -> None:
         """In a thread: report time spent drawing, which is free, and end with the parent."""
-        main, process, before = threading.main_thread().ident or 0, psutil.Process(), 0.0
+        main = threading.main_thread().ident or 0
+        process = psutil.Process()
+        before = 0.0
         with contextlib.suppress(OSError):
             while not self.parent.poll(SAMPLE_SECONDS):
                 stack = traceback.walk_stack(sys._current_frames()[main])

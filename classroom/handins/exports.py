@@ -49,7 +49,8 @@ def from_canvas(table: Table, path: Path, wanted: str | None) -> Export:
         if row["ID"]:
             name = row["Student"] or f"{row['LastName']}, {row['FirstName']}"
             people.append(Person(row, row["ID"], [name], row["Group"]))
-    first, graded = table.header.index(titles[0]), table.header.index(chosen[0])
+    first = table.header.index(titles[0])
+    graded = table.header.index(chosen[0])
     table.keep_columns(lambda number: number < first or number == graded)
     points = [number_in(row[first]) for row in table.rows if not row["ID"]]
     return Export(table, people, first, next(filter(None, points), None))

@@ -61,7 +61,8 @@ class Gradebook:
         own: Rows = defaultdict(list)
         team: Rows = defaultdict(list)
         for row in sheet.table.rows:
-            exercise, student = sheet.exercise_of(row), Student(row["student"], row["id"])
+            exercise = sheet.exercise_of(row)
+            student = Student(row["student"], row["id"])
             if exercise not in exercises or not student.name:
                 continue
             if person := self.person(student):
@@ -112,7 +113,7 @@ class Gradebook:
                 )
                 return
             self.notes["Changed to the score that you typed"].append(f"{name} (was {there})")
-        if points > (self.export.maximum or points):
+        if self.export.maximum and points > self.export.maximum:
             self.notes["Above the maximum"].append(f"{name} ({points:g})")
         person.row[grade] = f"{points:.2f}".replace(".", point)
         if self.export.table.column("Feedback comments") is not None and not person.row["Feedback comments"]:

@@ -96,14 +96,22 @@ def script_cells(text: str) -> list[str]:
 def statements(text: str) -> list[str]:
     if nodes := statements_of(text):
         lines = text.split("\n")
-        tops = {[*getattr(node, "decorator_list", []), node][0].lineno - 1 for node in nodes}
-        return ["\n".join(lines[first:last]) for first, last in itertools.pairwise([*sorted(tops), None])]
+        tops = sorted({first_line(node) - 1 for node in nodes})
+        return ["\n".join(lines[first:last]) for first, last in itertools.pairwise([*tops, None])]
     starts = [match.start() for match in STATEMENT.finditer(text) if match[1] is not None]
     pieces: list[str] = []
     for first, last in itertools.pairwise([*starts, None]):
-        decorated = pieces and pieces[-1].rstrip().rpartition("\n")[2].startswith("@")
-        pieces.append((pieces.pop() if decorated else "") + text[first:last])
+        follows_decorator = pieces and pieces[-1].rstrip().rpartition("\n")[2].startswith("@")
+        if follows_decorator:
+            pieces[-1] += text[first:last]
+        else:
+            pieces.append(text[first:last])
     return pieces
+
+
+def first_line(statement: ast.stmt) -> int:
+    decorators = getattr(statement, "decorator_list", [])
+    return decorators[0].lineno if decorators else statement.lineno
 
 
 def statements_of(source: str) -> list[ast.stmt]:

@@ -44,10 +44,12 @@ def marks_table(entered: Entered, in_full: bool) -> list[str]:
     return lines
 
 
+def has_full_marks(row: Row) -> bool:
+    return bool(row["out of"]) and number_in(row["score"]) == number_in(row["out of"])
+
+
 def remarks(entered: Entered) -> list[str]:
-    full = sum(
-        bool(row["out of"]) and number_in(row["score"]) == number_in(row["out of"]) for _, row in entered
-    )
+    full = sum(has_full_marks(row) for _, row in entered)
     mistakes = Counter(name for result, row in entered for name in mistakes_of(result, row))
     lists = defaultdict(list)
     lists["Most common mistakes"] = [f"{count:3}  {name}" for name, count in mistakes.most_common(8)]

@@ -95,7 +95,8 @@ def assignments_named_in(file: File, assignments: Sequence[Assignment]) -> list[
 
 def sent_by_most(results: Sequence[Result]) -> list[Exercise]:
     """The exercises of more than half of those who sent any."""
-    exercises = [result.exercise for result in results if result.tasks]
-    students = {result.student for result in results if result.tasks}
-    counts = Counter(exercise.name for exercise in exercises)
-    return list({one.name: one for one in exercises if counts[one.name] > len(students) / 2}.values())
+    sent = [result for result in results if result.tasks]
+    half = len({result.student for result in sent}) / 2
+    exercises = {result.exercise.name: result.exercise for result in sent}
+    counts = Counter(result.exercise.name for result in sent)
+    return [exercises[name] for name, count in counts.items() if count > half]

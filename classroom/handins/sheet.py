@@ -83,19 +83,8 @@ class Sheet:
         free = dict(enumerate(self.table.rows))
         index = defaultdict(list)
         for place, row in free.items():
-            exercise, name, file = self.exercise_of(row), same(row["student"]), same(row["file"])
-            keys = [
-                ("name and file", name, file),
-                ("file", file),
-                ("name", name, row["id"]),
-                ("name", name, ""),
-            ]
-            if (
-                row["graded"] and row["by hand"] != "row"
-            ):  # in a row that was added, a member's id can be a team's
-                keys.append(("id", row["id"]))
-            for key in keys:
-                index[exercise, *key].append(place)
+            for key in keys_of_row(row):
+                index[self.exercise_of(row), *key].append(place)
         found: dict[int, Row] = {}
         for way in ["name and file", "file", "name", "id"]:
             for number, result in enumerate(results):
@@ -103,6 +92,15 @@ class Sheet:
                 if places and number not in found:
                     found[number] = free.pop(places[0])
         return [found.get(number) or self.table.add_row() for number in range(len(results))]
+
+
+def keys_of_row(row: Row) -> list[tuple[str, ...]]:
+    name, file = same(row["student"]), same(row["file"])
+    keys = [("name and file", name, file), ("file", file), ("name", name, row["id"]), ("name", name, "")]
+    # In a row that the lecturer added, a member's id can be a team's too.
+    if row["graded"] and row["by hand"] != "row":
+        keys.append(("id", row["id"]))
+    return keys
 
 
 def keys_of(result: Result, way: str) -> list[tuple[str, ...]]:

@@ -79,7 +79,8 @@ def explain(name: str, error: BaseException) -> Mistake:
 
 def is_students(namespace: dict[str, Any]) -> bool:
     """Whether these are the globals of a notebook or a helper file, not of a library or the course."""
-    file, package = str(namespace.get("__file__")), namespace.get("__package__") or ""
+    file = str(namespace.get("__file__"))
+    package = namespace.get("__package__") or ""
     return not file.startswith(LIBRARIES) and not (package and Path(file).is_relative_to(OUR_FOLDER))
 
 

@@ -84,7 +84,10 @@ def point_back(mistake: Mistake, earlier: list[Verdict]) -> Mistake:
         advice = "The same slip shows here, and costs no second point."
         return Mistake(f"see the {mistake.paid_by} check", advice, echo=True, costs=False)
     causes = [(check, cause) for check in earlier for cause in check.mistakes if not cause.echo]
-    same = [(check, cause) for check, cause in causes if str(cause) == str(mistake)]
-    for check, cause in same or (causes if mistake.symptom else []):
-        return Mistake(f"see the {check.name} check", f"Put that right first ({cause.name}).", echo=True)
-    return mistake
+    blamed = [(check, cause) for check, cause in causes if str(cause) == str(mistake)]
+    if mistake.symptom and not blamed:
+        blamed = causes
+    if not blamed:
+        return mistake
+    check, cause = blamed[0]
+    return Mistake(f"see the {check.name} check", f"Put that right first ({cause.name}).", echo=True)

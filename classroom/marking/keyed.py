@@ -110,7 +110,8 @@ class Keyed(ABC):
         )
         case = self.cases[number]
         given = ", ".join(f"{name}={rounded(value)}" for name, value in arguments_of(case).items())
-        expected, actual = rounded(self.expected[number]), rounded(answers[number]["value"])
+        expected = rounded(self.expected[number])
+        actual = rounded(answers[number]["value"])
         return f"{case.get('hint', '')} For {given}: expected {expected}, actual {actual}.".lstrip()
 
 

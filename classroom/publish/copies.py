@@ -92,7 +92,8 @@ def start_afresh(path: Path, lecture: NotebookNode) -> str:
 
 def replace(path: Path, lecture: NotebookNode, untouched: bool, reason: str) -> str:
     """Where there is nothing to merge against: a new copy, which says where the earlier work is."""
-    notebook, done = stamped(lecture), f"{'refreshed' if untouched else 'written'}: {path}"
+    notebook = stamped(lecture)
+    done = f"{'refreshed' if untouched else 'written'}: {path}"
     put_numbered_copies_aside(path)
     if path.exists() and not untouched:
         put_aside(path)
@@ -127,7 +128,8 @@ def bring_up_to_date(path: Path, lecture: NotebookNode) -> str:
     if mine is None:
         reason = "your copy was damaged" if path.exists() else "your copy was no longer here"
         return replace(path, lecture, False, reason)
-    stamp, latest = mine.metadata.get("copy", {}), fingerprint(lecture.cells)
+    stamp = mine.metadata.get("copy", {})
+    latest = fingerprint(lecture.cells)
     if "handed" in stamp and stamp.get("of") == latest:
         return ""
     untouched = fingerprint(mine.cells) in (stamp.get("of"), latest)

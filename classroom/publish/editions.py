@@ -23,9 +23,9 @@ def blank(kind: str, lines: list[str]) -> list[str]:
     return [*(cues or [f"{indent}# Your code goes here."]), indent + BLANKS[kind]]
 
 
-def checked_runs(cell: NotebookNode, stripped: bool) -> list[tuple[str, list[str]]]:
+def checked_runs(cell: NotebookNode) -> list[tuple[str, list[str]]]:
     runs = split(cell.source)
-    if "exercise" in tags(cell) and not stripped and all(kind != "SOLUTION" for kind, _ in runs):
+    if "exercise" in tags(cell) and all(kind != "SOLUTION" for kind, _ in runs):
         raise EditionError("it is tagged as an exercise, but has no solution markers")
     if cell.cell_type != "code" and len(runs) > 1:
         raise EditionError("markers belong in code cells")
@@ -33,14 +33,13 @@ def checked_runs(cell: NotebookNode, stripped: bool) -> list[tuple[str, list[str
 
 
 def convert(notebook: NotebookNode, edition: str) -> None:
-    stripped = "edition" in notebook.metadata
-    if stripped and edition != "student":
-        raise EditionError("this is a student copy of the course, so it has no other edition to give")
+    # A master that began as a working copy records the cells that it was handed, answers and all.
+    notebook.metadata.pop("copy", None)
     typed: dict[int, list[str]] = {}  # each cell's lines for the lecturer to type
     after_exercise = False
     for number, cell in enumerate(notebook.cells):
         try:
-            runs = checked_runs(cell, stripped)
+            runs = checked_runs(cell)
         except EditionError as error:
             raise EditionError(f"cell {number + 1}: {error}") from None
         if cell.cell_type != "code" or edition == "full":
@@ -74,8 +73,7 @@ def convert(notebook: NotebookNode, edition: str) -> None:
 def edition_of(path: Path, edition: str) -> NotebookNode:
     notebook = read(path)
     try:
-        if "edition" not in notebook.metadata:
-            check_stored_run(notebook)
+        check_stored_run(notebook)
         convert(notebook, edition)
     except EditionError as error:
         raise EditionError(f"{path.name}: {error}") from None

@@ -13,12 +13,13 @@ def letters(text: str) -> str:
 
 
 def looks_like_marker(line: str) -> bool:
-    comment = line.partition("#")[2] if "#" in line else line if line.isupper() else ""
+    comment = line.partition("#")[2]
+    if "#" not in line and line.isupper():  # a marker that has lost its hashes
+        comment = line
     if re.match(r"[#\s]*(BEGIN|END)[\s_-]*(SOLUTION|LIVE)", comment, re.I):
         return True
-    return bool(
-        difflib.get_close_matches(letters(comment), [letters(marker) for marker in MARKERS], cutoff=0.8)
-    )
+    spellings = [letters(marker) for marker in MARKERS]
+    return bool(difflib.get_close_matches(letters(comment), spellings, cutoff=0.8))
 
 
 def split(source: str) -> list[tuple[str, list[str]]]:

@@ -39,14 +39,15 @@ def visible_outputs(cell: NotebookNode) -> list[NotebookNode]:
     return [output for output in cell.get("outputs", []) if output.get("data") != {}]
 
 
+def text_of(output: NotebookNode) -> str:
+    if output.output_type == "error":
+        return f"{output.ename}: {output.evalue}"
+    return output.get("text") or output.get("data", {}).get("text/plain", "")
+
+
 def printed(cell: NotebookNode) -> str:
     """All the text that a cell's outputs show."""
-    return "\n".join(
-        f"{output.ename}: {output.evalue}"
-        if output.output_type == "error"
-        else output.get("text") or output.get("data", {}).get("text/plain", "")
-        for output in visible_outputs(cell)
-    )
+    return "\n".join(map(text_of, visible_outputs(cell)))
 
 
 def code_checksum(notebook: NotebookNode) -> str:

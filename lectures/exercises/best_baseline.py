@@ -12,10 +12,10 @@ def model(
     returns: np.ndarray, scores: np.ndarray, weight: str = "squared", divisor: str = "weights"
 ) -> float:
     lengths = np.linalg.norm(scores, axis=1)
-    weights = {"squared": lengths**2, "length": lengths, "none": lengths**0, "sum": scores.sum(1) ** 2}[
-        weight
-    ]
-    return weights @ returns / {"weights": weights.sum(), "count": len(returns), "none": 1}[divisor]
+    weightings = {"squared": lengths**2, "length": lengths, "none": lengths**0, "sum": scores.sum(1) ** 2}
+    weights = weightings[weight]
+    divisors = {"weights": weights.sum(), "count": len(returns), "none": 1}
+    return weights @ returns / divisors[divisor]
 
 
 def case(returns: list, scores: list) -> dict[str, np.ndarray]:

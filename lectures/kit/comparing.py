@@ -13,9 +13,11 @@ from .waiting import progress
 def compare(results: Mapping[str, np.ndarray]) -> None:
     """Where each method ends, its average over training, and that average less the first method's."""
     rows: list[list[str]] = []
-    first, shortest = next(iter(results.values())), min(returns.shape[1] for returns in results.values())
+    first = next(iter(results.values()))
+    shortest = min(returns.shape[1] for returns in results.values())
     for name, returns in results.items():
-        ends, averages = returns[:, -WINDOW:].mean(1), returns[:, :shortest].mean(1)
+        ends = returns[:, -WINDOW:].mean(1)
+        averages = returns[:, :shortest].mean(1)
         gain = difference_of(averages, first[:, :shortest].mean(1)) if rows else ""
         rows.append([name, median_of(ends), median_of(averages), gain])
     unequal = any(returns.shape[1] > shortest for returns in results.values())

@@ -19,7 +19,8 @@ class Ensemble(nn.Module):
         self.rngs = [np.random.default_rng(seed) for seed in self.seeds]
         models = [drawn_in_float64(make_model, seed) for seed in self.seeds]
         stacked, _ = torch.func.stack_module_state(models)
-        self.names, self.weights = list(stacked), nn.ParameterList(stacked.values())
+        self.names = list(stacked)
+        self.weights = nn.ParameterList(stacked.values())
         self.templates = models[:1]  # in a plain list, so that its own weights are not trained
         self.round_weights()
 

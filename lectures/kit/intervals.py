@@ -28,18 +28,17 @@ def median_interval(values: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarr
     ranked = np.sort(np.asarray(values, dtype=float), axis=0)
     outside = bisect.bisect_right(range(len(ranked)), TAIL, key=lambda k: at_most(k, len(ranked), 0.5))
     median = np.median(ranked, axis=0)
-    return (
-        (ranked[outside - 1], median, ranked[-outside])
-        if outside
-        else (median - np.inf, median, median + np.inf)
-    )
+    if not outside:
+        return median - np.inf, median, median + np.inf
+    return ranked[outside - 1], median, ranked[-outside]
 
 
 def count_interval(count: int, seeds: int) -> tuple[int, int]:
     """The counts that we might expect in the long run: Clopper and Pearson's interval, rounded."""
     halves = [(expected + 0.5) / seeds for expected in range(seeds)]
     low = bisect.bisect_left(halves, TAIL, key=lambda chance: 1 - at_most(count - 1, seeds, chance))
-    return low, bisect.bisect_left(halves, -TAIL, key=lambda chance: -at_most(count, seeds, chance))
+    high = bisect.bisect_left(halves, -TAIL, key=lambda chance: -at_most(count, seeds, chance))
+    return low, high
 
 
 def decimals_for(numbers: ArrayLike) -> int:
@@ -70,4 +69,5 @@ def difference_of(values: ArrayLike, others: ArrayLike, digits: int | None = Non
 
 def count_of(flags: ArrayLike) -> str:
     count, seeds = int(np.sum(flags)), np.size(flags)
-    return "{} of {} ({} to {})".format(count, seeds, *count_interval(count, seeds))
+    low, high = count_interval(count, seeds)
+    return f"{count} of {seeds} ({low} to {high})"

@@ -3,11 +3,14 @@
 from IPython import get_ipython
 
 
+def is_blank(function: object) -> bool:
+    return hasattr(function, "__code__") and "NotImplementedError" in function.__code__.co_names
+
+
 def once_answered(names: str, cell: str) -> None:
     shell = get_ipython()
     assert shell
-    codes = {name: getattr(shell.user_ns.get(name), "__code__", None) for name in names.split()}
-    if blank := [name for name, code in codes.items() if code and "NotImplementedError" in code.co_names]:
+    if blank := [name for name in names.split() if is_blank(shell.user_ns.get(name))]:
         print(f"This cell will run once {' and '.join(blank)} {'is' if len(blank) == 1 else 'are'} written.")
     else:
         shell.run_cell(cell)

@@ -20,7 +20,8 @@ STEP_MS, STEPS_PER_FRAME, STEPS_PER_ARROW, MAX_SPEED = 50, 2, 3, 8
 def animate_pendulums(episodes: Mapping[str, ArrayLike]) -> Animation:
     """Each titled episode, given as its (steps, 3) observations, in real time."""
     figure = Figure(figsize=(7.5, 3.2), layout="constrained")
-    paths, rods = [np.asarray(states) for states in episodes.values()], []
+    paths = [np.asarray(states) for states in episodes.values()]
+    rods = []
     for ax, title in zip(figure.subplots(1, len(paths), squeeze=False)[0], episodes, strict=True):
         ax.set(title=title, xlim=(-1.2, 1.2), ylim=(-1.2, 1.2), aspect="equal", xticks=[], yticks=[])
         ax.plot(0, 0, "o", color="black", markersize=18)
@@ -39,14 +40,15 @@ def plot_maps(maps: Mapping[str, Callable[[np.ndarray], ArrayLike]], path: Array
     """Each titled function of the observation, over angle and speed, under one episode's `path`."""
     cos, sin, speed = np.asarray(path).T
     angle = np.unwrap(np.arctan2(sin, cos))  # so that the path stays in one piece
-    middle, reach = (angle.max() + angle.min()) / 2, max(np.pi, np.ptp(angle) / 2 + 0.5)
+    middle = (angle.max() + angle.min()) / 2
+    reach = max(np.pi, np.ptp(angle) / 2 + 0.5)
     angles, speeds = np.meshgrid(
         np.linspace(-reach, reach, 90) + middle, np.linspace(-MAX_SPEED, MAX_SPEED, 90)
     )
     observations = np.stack([np.cos(angles), np.sin(angles), speeds], axis=-1).astype(np.float32)
     quarters = np.arange(np.ceil(angles.min() / (np.pi / 2)), angles.max() / (np.pi / 2)).astype(int)
-
-    quarters = quarters if len(quarters) < 7 else quarters[quarters % 4 == 0]
+    if len(quarters) >= 7:  # too many to label them all
+        quarters = quarters[quarters % 4 == 0]
 
     figure, axes = plt.subplots(
         1, len(maps), sharey=True, figsize=(7.5, 3.6), layout="constrained", squeeze=False

@@ -25,7 +25,9 @@ class Stage:
     """One panel: a track, and the cart and pole of one episode."""
 
     def __init__(self, ax: Axes, title: str, states: np.ndarray, reach: float, env: Any) -> None:
-        self.states, self.length, self.cap = states, 2 * env.unwrapped.length, step_limit(env)
+        self.states = states
+        self.length = 2 * env.unwrapped.length
+        self.cap = step_limit(env)
         ax.set(xlim=(-reach, reach), ylim=(-0.1, 1.25 * reach), aspect="equal")
         ax.set(title=title, xlabel="cart position (m)", yticks=[])
         ax.plot(np.array([-1, 1]) * env.unwrapped.x_threshold, [0, 0], color=GRAY, linewidth=4, scalex=False)
@@ -55,10 +57,8 @@ def animate_poles(episodes: Mapping[str, ArrayLike], env: gym.Env | None = None)
         return None
     figure = Figure(figsize=(7.5, 3.2), layout="constrained")
     axes = figure.subplots(1, len(paths), squeeze=False)[0]
-    reach = (
-        max(2.2 * cartpole.unwrapped.length, *(np.abs(states[:, 0]).max() for states in paths.values()))
-        + CART_WIDTH / 2
-    )
+    furthest = max(np.abs(states[:, 0]).max() for states in paths.values())
+    reach = max(2.2 * cartpole.unwrapped.length, furthest) + CART_WIDTH / 2
     stages = [Stage(ax, *episode, reach, cartpole) for ax, episode in zip(axes, paths.items(), strict=True)]
     steps = range(0, max(map(len, paths.values())) + STEPS_PER_FRAME, STEPS_PER_FRAME)
 

@@ -26,13 +26,14 @@ class Yardsticks(NamedTuple):
     hand_coded: float | None  # only CartPole has such a rule
 
     def __str__(self) -> str:
-        return f"random {self.random:.1f}" + (
-            "" if self.hand_coded is None else f", hand-coded {self.hand_coded:.1f}"
-        )
+        if self.hand_coded is None:
+            return f"random {self.random:.1f}"
+        return f"random {self.random:.1f}, hand-coded {self.hand_coded:.1f}"
 
 
 def play(env: gym.Env, policy: Callable[[Any], Any], seed: int) -> Episode:
-    (state, _), done = env.reset(seed=seed), False
+    state, _ = env.reset(seed=seed)
+    done = False
     states, actions, rewards = [], [], []
     while not done:
         states.append(state)
@@ -55,7 +56,8 @@ def mean_return(env: gym.Env, policy: Callable[[Any], Any], seeds: range) -> flo
     for seed in seeds:
         rewards = play(env, policy, seed).rewards
         returns.append(sum(rewards))
-        if (steps := steps + len(rewards)) > ENOUGH_STEPS:
+        steps += len(rewards)
+        if steps > ENOUGH_STEPS:
             break
     return float(np.mean(returns))
 

@@ -79,8 +79,11 @@ def looks_for(labels: Collection[str]) -> list[Look]:
 def legend_above(ax: Axes, **spacing: float) -> None:
     """Outside the axes, where it covers no data."""
     labels = ax.get_legend_handles_labels()[1]
-    columns = min(4 if len(labels) == 4 else 3, max(1, 64 // (6 + max(map(len, labels), default=0))))
-    columns = len(labels) if sum(len(label) + 6 for label in labels) < 84 else columns
+    widths = [len(label) + 6 for label in labels]  # in characters, with the sample of the line
+    columns = len(labels)
+    if sum(widths) >= 84:  # too wide for one row
+        most = 4 if len(labels) == 4 else 3
+        columns = min(most, max(1, 64 // max(widths)))
     ax.legend(
         loc="lower center",
         bbox_to_anchor=(0.5, 1),

@@ -14,7 +14,8 @@ from .shapes import shape_mistakes
 def make_batch(n: int, d: int, sigma: float) -> dict[str, Any]:
     rng = np.random.default_rng([n, d])
     mu = rng.uniform(-2, 2, d).round(1)
-    thetas, rewards = (mu + sigma * rng.standard_normal((n, d))).round(1), -rng.uniform(0.1, 2, n).round(1)
+    thetas = (mu + sigma * rng.standard_normal((n, d))).round(1)
+    rewards = -rng.uniform(0.1, 2, n).round(1)
     return {"thetas": thetas, "rewards": rewards, "mu": mu, "sigma": sigma}
 
 

@@ -29,7 +29,8 @@ def replaced(functions: Functions, substitute: Callable) -> Iterator[None]:
     cells = []
     for cell in getattr(reinforce, "__closure__", None) or ():
         with contextlib.suppress(ValueError):  # an empty cell
-            cells += [cell] if cell.cell_contents is original else []
+            if cell.cell_contents is original:
+                cells.append(cell)
 
     def bind(function: Callable) -> None:
         namespace.update(dict.fromkeys(names, function))

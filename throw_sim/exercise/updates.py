@@ -89,11 +89,11 @@ def only_the_last_is_wrong(runs: list[Attempt]) -> bool:
 def gradients_along(run: Attempt, policy_gradient: Callable) -> list | None:
     """What the student's function says of each batch, if it gives a direction for all of them."""
     replay, gradients = Replay(run), []
-    mu, sigma = np.array(replay.settings.theta0), replay.settings.sigma
+    mu = np.array(replay.settings.theta0)
+    sigma = replay.settings.sigma
     for thetas, rewards, size in zip(replay.thetas, replay.rewards, replay.settings.step_sizes, strict=True):
-        gradient = attempt("policy_gradient", policy_gradient, thetas, rewards, mu.copy(), sigma).get(
-            "value", 0
-        )
+        made = attempt("policy_gradient", policy_gradient, thetas, rewards, mu.copy(), sigma)
+        gradient = made.get("value", 0)
         if np.shape(gradient) != (3,) or not any(gradient):
             return None
         gradients.append(gradient)
@@ -104,7 +104,8 @@ def gradients_along(run: Attempt, policy_gradient: Callable) -> list | None:
 def form_mistake(run: Attempt) -> Mistake | None:
     """What is wrong with a run before its numbers are looked at."""
     settings = Settings(*run["settings"])
-    made, wanted = len(run["thetas"]), settings.iters * settings.batch
+    made = len(run["thetas"])
+    wanted = settings.iters * settings.batch
     if not run["exceeded"] and (problem := problem_in([run])):
         return problem
     if made == settings.batch < wanted and Replay(run | {"settings": settings._replace(iters=1)}).follows:

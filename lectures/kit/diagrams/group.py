@@ -23,7 +23,7 @@ def plot_group(prompt: str, answers: Sequence[str], rewards: ArrayLike, advantag
     for y, (tokens, reward, advantage) in enumerate(
         zip(rows, np.ravel(rewards), np.ravel(advantages), strict=True)
     ):
-        colour = TEAL if advantage > 0 else CARDINAL if advantage < 0 else GRAY
+        colour = {1: TEAL, -1: CARDINAL}.get(np.sign(advantage), GRAY)
         fill, ink = (colour, "white") if advantage > 0 else ("white", "black")
         for x, token in enumerate(tokens):
             ax.add_patch(

@@ -22,7 +22,9 @@ def draw_states(ax: Axes, episode: Episode, every: int) -> None:
     for t in range(len(episode.states) - 1, -1, -every):
         state = episode.states[t]
         if len(state) == 4:
-            across, up, height = np.sin(LEAN * state[2]), np.cos(LEAN * state[2]), 24
+            across = np.sin(LEAN * state[2])
+            up = np.cos(LEAN * state[2])
+            height = 24
             ax.plot(t, -0.75, ">" if episode.actions[t] else "<", color=INK, markersize=7, clip_on=False)
         elif len(state) == 3:
             across, up, height = -state[1], state[0], 13

@@ -66,7 +66,8 @@ def plot_backups(path: Sequence[int], lam: float) -> None:
 
 def plot_bias_and_noise(estimates: Mapping[float, ArrayLike], truth: float, batch: int) -> None:
     """For each λ, where single estimates fall, and the typical error of a batch's average."""
-    lams, values = list(estimates), np.array(list(estimates.values()))
+    lams = list(estimates)
+    values = np.array(list(estimates.values()))
     means, spreads = values.mean(1), values.std(1)
     bias, noise = np.abs(means - truth), spreads / np.sqrt(batch)
     _, (single, average) = plt.subplots(1, 2, figsize=(7.5, 3.6), layout="constrained")

@@ -43,6 +43,7 @@ class Adam:
         if (grad := self.weights.grad) is None:
             return
         self.decay1, self.decay2 = self.decay1 * BETA1, self.decay2 * BETA2
-        size, spread = self.lr / (1 - self.decay1), 1 / math.sqrt(1 - self.decay2)
+        size = self.lr / (1 - self.decay1)
+        spread = 1 / math.sqrt(1 - self.decay2)
         adam_step(self.weights.detach().numpy(), grad.numpy(), self.moments, size, spread)
         torch.autograd.graph.increment_version(self.weights)

@@ -102,7 +102,8 @@ class Portable(gym.Wrapper):
         observation, reward, terminated, truncated, info = self.env.step(action)
         if self.compiled:
             task = TASKS[type(core)]
-            core.state, action = np.array(before, dtype=float), np.array(action, dtype=np.float32, ndmin=1)
+            core.state = np.array(before, dtype=float)
+            action = np.array(action, dtype=np.float32, ndmin=1)
             reward, terminated = entry_points(task)[0](task.constants(core), core.state, action, observation)
         return observation, reward, terminated, truncated, info
 

@@ -81,7 +81,8 @@ def discounted_sums(x: torch.Tensor, factor: float) -> torch.Tensor:
 def padded(array: Array, lengths: Array, steps: int, first: int) -> Array:
     result = np.zeros((*lengths.shape, steps, array.shape[3]), array.dtype)
     for run, episode in np.ndindex(lengths.shape):
-        source, target = array[run, episode, first:].ravel(), result[run, episode].ravel()
+        source = array[run, episode, first:].ravel()
+        target = result[run, episode].ravel()
         for k in range(lengths[run, episode] * array.shape[3]):
             target[k] = source[k]
     return result
@@ -203,7 +204,8 @@ class Minibatch(Steps):
             for array in [episodes._path, episodes._actions]
         )
         super().__init__(path, actions, lengths[:, None], episodes._first, several=False)
-        self._places, self._whole = torch.from_numpy(row * episodes.steps + t), episodes.mask.shape
+        self._places = torch.from_numpy(row * episodes.steps + t)
+        self._whole = episodes.mask.shape
 
     def take(self, tensor: torch.Tensor) -> torch.Tensor:
         """This batch's part of a tensor that has one number for each step of the episodes."""

@@ -56,16 +56,21 @@ def ready_to_choose(weights: Array, layout: Layout, gaussian: bool) -> Array:
 
 @inlined
 def softmax(entropy: bool, logits: Array, actions: Array, slopes: Array) -> Lanes:
-    largest, total, result = load(logits, 0, 0), filled(0.0), filled(0.0)
+    largest = load(logits, 0, 0)
+    total = filled(0.0)
+    result = filled(0.0)
     for k in range(1, len(logits)):
         largest = if_above(load(logits, k, 0), largest, load(logits, k, 0), largest)
     for k in range(len(logits)):
         odds = exp(load(logits, k, 0) - largest)
         store(slopes, k, 0, odds)
         total += odds
-    share, log_total, action = 1.0 / total, log(total), load(actions, 0, 0)
+    share = 1.0 / total
+    log_total = log(total)
+    action = load(actions, 0, 0)
     for k in range(len(logits)):
-        p, log_p = load(slopes, k, 0) * share, load(logits, k, 0) - largest - log_total
+        p = load(slopes, k, 0) * share
+        log_p = load(logits, k, 0) - largest - log_total
         weight = 0.0 - p if entropy else if_above((action - k) * (action - k), 0.0, 0.0, 1.0)
         result += weight * log_p
         store(slopes, k, 0, weight if entropy else weight - p)

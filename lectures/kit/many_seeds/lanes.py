@@ -19,7 +19,8 @@ from throw_sim.jit import compiled, inlined, intrinsic
 LANES = 32
 Lanes = Any  # it exists only inside compiled code
 FLOATS = ir.VectorType(ir.DoubleType(), LANES)
-INTEGERS, SHORTER = ir.VectorType(ir.IntType(64), LANES), ir.VectorType(ir.IntType(32), LANES)
+INTEGERS = ir.VectorType(ir.IntType(64), LANES)
+SHORTER = ir.VectorType(ir.IntType(32), LANES)
 
 
 class LanesType(types.Type):

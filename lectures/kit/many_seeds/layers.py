@@ -116,7 +116,9 @@ def backward(layout: Layout, net: Array, levels: Array, pulls: Array, count: int
     """
     sizes, _, tanh = layout
     outputs, depth = sizes[-1], len(sizes) - 2
-    top, here, spare = len(net) - outputs - 2, depth * LANES, len(levels) - LANES
+    top = len(net) - outputs - 2
+    here = depth * LANES
+    spare = len(levels) - LANES
     for k in range(outputs):
         grads[top + outputs, k] += added_up(load(pulls, k, 0))
     for column in range(0, sizes[depth], LANES):

@@ -35,7 +35,8 @@ def evaluate(
     slopes: Array,
     results: Array,
 ) -> None:
-    nets, owners = layers.blank_nets(layout[0], 1), np.zeros(LANES, np.uintp)
+    nets = layers.blank_nets(layout[0], 1)
+    owners = np.zeros(LANES, np.uintp)
     scratch = *layers.blank_levels(layout[0]), table(data[1].shape[3], LANES), table(1, LANES)
     for run in range(first_run, last_run):
         layers.unpack(weights[run], layout[1], nets[0])

@@ -83,7 +83,8 @@ def note(record: Record, first: int, episode: int, t: int, count: int, crowd: Cr
     owners, states, seen, chosen, _, paid, over = crowd
     for back in range(count, 0, -1):
         n = np.uintp(back - 1)
-        run, finite = np.uintp(first) + owners[n], not np.isnan(chosen[n, 0])
+        run = np.uintp(first) + owners[n]
+        finite = not np.isnan(chosen[n, 0])
         rewards[run, episode, t] = paid[n]
         copy(chosen[n], actions[run, episode, t], chosen.shape[1])
         copy(seen[n], path[run, episode, t + 1], seen.shape[1])
@@ -100,7 +101,8 @@ def note(record: Record, first: int, episode: int, t: int, count: int, crowd: Cr
 def kernel_for(task: ModuleType) -> Callable[..., None]:
     # Sizes that are known when compiling make the copying much faster.
     example = task.ENVIRONMENT()
-    state_size, seen_size = len(task.START), example.observation_space.shape[0]
+    state_size = len(task.START)
+    seen_size = example.observation_space.shape[0]
     action_size = math.prod(example.action_space.shape)
 
     def play(
@@ -116,9 +118,12 @@ def kernel_for(task: ModuleType) -> Callable[..., None]:
         record: Record,
     ) -> None:
         """`starts` is (episodes, runs or 1, state). A length of 0 means that the network overflowed."""
-        scratch, owners = layers.blank_levels(layout[0]), np.zeros(CROWD, np.uintp)
-        states, seen = np.zeros((CROWD, state_size)), np.zeros((CROWD, seen_size), np.float32)
-        chosen, paid = np.zeros((CROWD, action_size), np.float32), np.zeros(CROWD)
+        scratch = layers.blank_levels(layout[0])
+        owners = np.zeros(CROWD, np.uintp)
+        states = np.zeros((CROWD, state_size))
+        seen = np.zeros((CROWD, seen_size), np.float32)
+        chosen = np.zeros((CROWD, action_size), np.float32)
+        paid = np.zeros(CROWD)
         crowd = owners, states, seen, chosen, chosen.copy(), paid, np.zeros(CROWD, np.bool_)
         for first in range(first_run, last_run, CROWD):
             nets = heads.ready_to_choose(weights[first : min(first + CROWD, last_run)], layout, grid > 0)

@@ -82,7 +82,9 @@ class Networks(nn.Module):
         log_sigmas: Sequence[float] = (),
     ) -> None:
         super().__init__()
-        self.seeds, self.hidden, self.activation = checked_seeds(seeds), hidden, activation
+        self.seeds = checked_seeds(seeds)
+        self.hidden = hidden
+        self.activation = activation
         widths = hidden if isinstance(hidden, tuple | list) and hidden else [hidden]
         self.sizes = [
             inputs,
@@ -94,7 +96,8 @@ class Networks(nn.Module):
         count = sum((inputs + 1) * outputs for inputs, outputs in itertools.pairwise(self.sizes))
         check_memory(6 * 8 * count * len(self.seeds), "So many networks of this size, with their optimizer,")
         self._layout = np.array(self.sizes), layers.places(self.sizes, len(log_sigmas)), activation == "tanh"
-        self._sigmas, self._noise = len(log_sigmas), noise.seeded(self.seeds)
+        self._sigmas = len(log_sigmas)
+        self._noise = noise.seeded(self.seeds)
         rows = np.hstack(
             [first_weights(self.sizes, self._noise[0]), np.tile(log_sigmas, (len(self.seeds), 1))]
         )
@@ -126,7 +129,8 @@ class Networks(nn.Module):
 
     def _rows(self, weights: list[torch.Tensor]) -> np.ndarray:
         """The weights for a kernel, which checks nothing itself."""
-        rows, shape = weights[0].detach().numpy(), (len(self.seeds), len(self._layout[1]))
+        rows = weights[0].detach().numpy()
+        shape = (len(self.seeds), len(self._layout[1]))
         if rows.dtype != np.float64 or rows.shape != shape:
             raise BadSetting(
                 f"weights must stay float64 of shape {shape}; .network(run) gives a float32 copy."
@@ -150,7 +154,8 @@ class Networks(nn.Module):
         """The head's number at each step, or `ahead` of it, as a differentiable tensor."""
         self._check(steps)
         weights, lengths = self._in_use(), steps._lengths
-        rows, results = self._rows(weights), np.empty((*lengths.shape, steps.steps))
+        rows = self._rows(weights)
+        results = np.empty((*lengths.shape, steps.steps))
         slopes = np.empty((*lengths.shape, -(-steps.steps // LANES), self.sizes[-1] + self._sigmas, LANES))
         question = rows, self._layout, (steps._path, steps._actions, lengths, ahead)
         spread(learning.evaluate, steps._total, *question, head, slopes, results)
@@ -158,7 +163,8 @@ class Networks(nn.Module):
         def back(upstream: np.ndarray) -> np.ndarray:
             if upstream.strides[-1] == 0:  # as from a sum over the steps: one number serves them all
                 upstream = upstream[..., :1]
-            gradient, pulls = np.empty(rows.shape), np.ascontiguousarray(upstream).reshape(*lengths.shape, -1)
+            gradient = np.empty(rows.shape)
+            pulls = np.ascontiguousarray(upstream).reshape(*lengths.shape, -1)
             spread(learning.differentiate, steps._total, *question, slopes, pulls, gradient)
             return gradient
 

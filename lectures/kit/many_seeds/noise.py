@@ -21,7 +21,8 @@ BLOCK = 2 * DRAWS  # a float64 takes two words
 
 
 def seeded(seeds: list[int]) -> Noise:
-    words, twister = np.zeros((len(seeds), MEMORY + BLOCK), dtype=np.uint32), np.random.RandomState(0)
+    words = np.zeros((len(seeds), MEMORY + BLOCK), dtype=np.uint32)
+    twister = np.random.RandomState(0)
     for row, seed in zip(words, seeds, strict=True):
         twister.seed(seed)
         row[:MEMORY] = twister.get_state(legacy=False)["state"]["key"]
@@ -72,7 +73,8 @@ def refill(words: Array, draws: Array, run: int, gaussian: bool) -> None:
         exponential = 0.0 - log(1.0 - load(draws, run, k))
         store(draws, run, k, exponential if gaussian else 0.0 - log(exponential))
     for k in range(half if gaussian else 0):
-        radius, (sin, cos) = math.sqrt(2 * draws[run, k]), sin_cos(2 * math.pi * draws[run, half + k])
+        radius = math.sqrt(2 * draws[run, k])
+        sin, cos = sin_cos(2 * math.pi * draws[run, half + k])
         draws[run, k], draws[run, half + k] = radius * sin, radius * cos
 
 

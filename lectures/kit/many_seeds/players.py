@@ -79,13 +79,16 @@ class GymnasiumPlayer:
             playing, t = list(range(len(self.envs))), 0
             while playing:
                 check_steps(t + 1)
-                record = record if t < record.rewards.shape[2] else record.doubled()
-                runs, seen = np.array(playing, dtype=np.uintp), record.path[playing, episode, t]
+                if t == record.rewards.shape[2]:
+                    record = record.doubled()
+                runs = np.array(playing, dtype=np.uintp)
+                seen = record.path[playing, episode, t]
                 record.actions[playing, episode, t] = actions = actions_for(runs, seen, nets, *actors[1:])
                 if np.isnan(actions).any():
                     self.check_finite(seen, "an observation")
                     raise Overflow(playing[np.isnan(actions[:, 0]).argmax()])
-                playing, t = self.step(playing, actions, record, episode, t), t + 1
+                playing = self.step(playing, actions, record, episode, t)
+                t += 1
         self.check(record)
         return record
 

@@ -36,7 +36,8 @@ class Policies(Networks):
     ) -> None:
         env = environment(env)
         space: Any = env.action_space
-        gaussian, outputs = gaussian_for(env), gym.spaces.flatdim(space)
+        gaussian = gaussian_for(env)
+        outputs = gym.spaces.flatdim(space)
         log_sigmas = [round(math.log(spread) / GRID) * GRID for spread in gaussian.spread] if gaussian else []
         super().__init__(seeds, hidden, activation, input_size(env), outputs, log_sigmas)
         self._first = None if gaussian else int(space.start)
@@ -50,7 +51,8 @@ class Policies(Networks):
         if (gaussian.unit == 1).all() and not gaussian.middle.any():
             return None
         width, outputs = self.sizes[-2:]
-        factors, shifts = np.ones(self.weights.shape[1]), np.zeros(self.weights.shape[1])
+        factors = np.ones(self.weights.shape[1])
+        shifts = np.zeros(self.weights.shape[1])
         biases = slice(-2 * outputs, -outputs)  # log σ follows them
         factors[biases.start - outputs * width : biases.start] = np.repeat(gaussian.unit, width)
         factors[biases], shifts[biases] = gaussian.unit, gaussian.middle
@@ -74,10 +76,8 @@ class Policies(Networks):
         count = 1 if episodes is None else check_whole(episodes, "episodes", 1, MAX_EPISODES)
         record = Record.blank(len(self.seeds), count, self._player.limit, self.sizes[0], self._action_size)
         offsets = [(run + 1) << 64 for run in self.seeds] if own_starts else [0]
-        starts = [
-            [offset + count * seed + episode * (not restart) for offset in offsets]
-            for episode in range(count)
-        ]
+        numbers = [0] * count if restart else range(count)
+        starts = [[offset + count * seed + number for offset in offsets] for number in numbers]
         actors = Actors(self._rows(self._in_use()), self._layout, self._grid, self._noise)
         try:
             record = self._player.play(actors, starts, record)

@@ -68,4 +68,5 @@ def placed(low: float, high: float) -> tuple[float, float, float]:
     spread = (high - low) / 2
     if not 0 < spread < UNBOUNDED:
         return min(max(0.0, low + 1), high - 1), 1.0, 1.0
-    return low + spread, 1.0 if 1 <= spread <= 2 else spread, spread
+    unit = 1.0 if 1 <= spread <= 2 else spread
+    return low + spread, unit, spread

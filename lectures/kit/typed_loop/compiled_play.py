@@ -103,7 +103,8 @@ class PlayOne:
                 steady(weights)
         self.compiled.borrow(parameters)
         episodes = self.compiled.play(seed)
-        log_probs, rewards = self.compiled.log_prob(episodes).view(-1), episodes.rewards.view(-1)
+        log_probs = self.compiled.log_prob(episodes).view(-1)
+        rewards = episodes.rewards.view(-1)
         capped = bool(episodes.capped)
         kind = episodes.steps.bit_length(), capped
         if len(env.returns) % CHECK_EVERY == 0 or kind not in self.kinds_checked:

@@ -112,7 +112,8 @@ def as_typed(recipe: Recipe) -> Iterator[None]:
 @contextlib.contextmanager
 def generators_kept() -> Iterator[None]:
     """Puts back the generators that `Recipe.start` seeds."""
-    numpy_state, python_state = np.random.get_state(), random.getstate()
+    numpy_state = np.random.get_state()
+    python_state = random.getstate()
     try:
         with torch.random.fork_rng(devices=[]):
             yield
@@ -232,7 +233,8 @@ def train(
             print(f"episode {len(returns):4}: mean of the last 100 returns {np.mean(returns[-100:]):5.1f}")
 
     recipe = Recipe(make_policy, env, play, reinforce, lr, n_episodes)
-    seed, unit = check_whole(seed, "The seed", 0, MAX_SEED), curves.unit_of(env)
+    seed = check_whole(seed, "The seed", 0, MAX_SEED)
+    unit = curves.unit_of(env)
     top = step_limit(env) if unit == RETURN else None
     curve = curves.LiveCurve(n_episodes, scores.yardsticks(recipe.env).hand_coded, unit, top or 0)
     with as_typed(recipe):

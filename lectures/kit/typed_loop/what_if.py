@@ -115,7 +115,8 @@ def what_if(
         print(f"{reason}{cut}.")
         return taken
 
-    recipe, chosen = Recipe(make_policy, env, play, reinforce, lr, n_episodes), checked_seeds(seeds)
+    recipe = Recipe(make_policy, env, play, reinforce, lr, n_episodes)
+    chosen = checked_seeds(seeds)
     with as_typed(recipe), generators_kept():
         check_repeatable(recipe, chosen[0])
         compiled = compiled_run(recipe, chosen[0], rounding=len(chosen) > 1)

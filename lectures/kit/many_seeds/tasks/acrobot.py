@@ -65,7 +65,8 @@ def step(constants: tuple[float, ...], state: np.ndarray, action: np.ndarray) ->
     start = trial = end = state[0], state[1], state[2], state[3]
     for share, reach in ((1 / 6, 0.5), (1 / 3, 0.5), (1 / 3, 1.0), (1 / 6, 0.0)):  # Runge and Kutta's rule
         rate = rates(constants, trial, action[0] - 1.0)
-        end, trial = moved(end, rate, share * dt), moved(start, rate, reach * dt)
+        end = moved(end, rate, share * dt)
+        trial = moved(start, rate, reach * dt)
     state[0], state[1] = wrapped(end[0]), wrapped(end[1])
     state[2] = min(max(end[2], -max_speed1), max_speed1)
     state[3] = min(max(end[3], -max_speed2), max_speed2)
