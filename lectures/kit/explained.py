@@ -32,8 +32,7 @@ def clipped_objective(ratio: Tensor, A: Tensor, clip: float) -> Tensor:
 @torch.no_grad()
 def judge(critics: Critics, episodes: Episodes, gamma: float, lam: float) -> tuple[Tensor, Tensor]:
     """Each step's advantage, and the critic's target."""
-    V = critics.values(episodes)
-    next_V = critics.next_values(episodes)
+    V, next_V = critics.values(episodes), critics.next_values(episodes)
     A = advantages(episodes.rewards, V, next_V, episodes.terminated, gamma, lam)
     return A, V + A
 

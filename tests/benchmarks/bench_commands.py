@@ -21,6 +21,6 @@ def run():
         yield Result(
             "loading the kit and one update on CartPole, cold and warm", f"{cold:.1f} s and {warm:.1f} s"
         )
-        for command in ["copy", "student", "handouts"]:
-            call = partial(python, "-m", "lectures", command, f"{scratch}/{command}")
+        for command, target in [("copy", "copies"), ("student", "course.zip"), ("handouts", "pages")]:
+            call = partial(python, "-m", "lectures", command, f"{scratch}/{target}")
             yield Result(f"`{command}`, first and again", f"{seconds(call):.1f} s and {seconds(call):.1f} s")
