@@ -46,7 +46,7 @@ def test(options: Options) -> int:
 
 
 def test_elsewhere(options: Options) -> int:
-    """the slow passes: another computer, Colab, installing, and a browser"""
+    """the slow passes: other seeds, another computer, Colab, installing, and a browser"""
     return run_pytest("elsewhere", options)
 
 

@@ -12,6 +12,7 @@ from lectures.kit import Critics, Policies
 from .claims import beats
 from .notebooks import Session, definitions
 
+pytestmark = pytest.mark.elsewhere
 BASELINES, ACTOR_CRITIC, PPO, SWING_UP = map(definitions, ["03", "05", "06", "07"])
 
 

@@ -101,6 +101,7 @@ def test_grpo_selects_the_working_and_a_charge_stops_it(lecture):
     assert beats(accuracy(trained), charged)
 
 
+@pytest.mark.elsewhere
 def test_the_charge_also_undoes_a_trained_model(lecture):
     def charged(*exam):
         return lecture["is_right"](*exam) - 0.3 * lecture["length"](*exam)
@@ -125,6 +126,7 @@ def test_five_times_the_pretraining_teaches_it_to_blurt(lecture):
     assert ((lecture["is_right"](prompts, answers) * blurts).sum(1) / blurts.sum(1)).median() > 0.7
 
 
+@pytest.mark.elsewhere
 def test_with_no_baseline_it_learns_until_the_reward_is_shifted(lecture, monkeypatch):
     def shifted(*exam):
         return lecture["is_right"](*exam) + 5
@@ -135,6 +137,7 @@ def test_with_no_baseline_it_learns_until_the_reward_is_shifted(lecture, monkeyp
     assert beats(with_baseline, after_grpo(lecture, shifted))
 
 
+@pytest.mark.elsewhere
 def test_the_reward_model_is_hacked_unless_the_kl_term_guards_it(lecture):
     hacked, guarded = (lecture["rlhf"](beta)[-1] for beta in [0, 0.3])
     paid = [

@@ -107,6 +107,7 @@ def test_scale_and_continuity_near_the_cup():
     assert np.abs(np.diff(rl.rollouts(line))).max() < 2e-5
 
 
+@pytest.mark.elsewhere
 def test_the_model_solution_nearly_always_lands():
     train = definitions("04")["train"]
     missed = [seed for seed in range(10_000) if not rl.throw(train(seed)).in_cup]
