@@ -17,8 +17,12 @@ def main() -> int:
     from . import HERE, MASTERS
     from .unpacking import take_in_new_zips
 
-    # After an update it starts again, since this process has loaded the old code.
-    python = Path(sys.executable) if take_in_new_zips(Path(root)) else python_for(Path(root))
+    if "--help" in sys.argv or "-h" in sys.argv:  # which installs nothing
+        python = None
+    elif take_in_new_zips(Path(root)):  # start again, since this process has loaded the old code
+        python = Path(sys.executable)
+    else:
+        python = python_for(Path(root))
     if python:
         command = [str(python), "-m", "lectures", *sys.argv[1:]]
         return subprocess.call(command) if os.name == "nt" else os.execv(python, command)

@@ -3,18 +3,15 @@
 import argparse
 import sys
 
-from classroom.handins import command
-from classroom.handins.assignment import Assignment
-from classroom.handins.command import add_arguments
-
 from . import PACKAGES, exercises, notebooks
 from .earlier_cells import FINGERPRINTS
-
-__all__ = ["add_arguments", "grade"]
 
 
 def grade(options: argparse.Namespace) -> int:
     """grade a download or a folder of hand-ins"""
+    from classroom.handins import command
+    from classroom.handins.assignment import Assignment
+
     lectures = {int(path.name[:2]): path for path in notebooks()}
     earlier = set(FINGERPRINTS.split())
     assignments = [

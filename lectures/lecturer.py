@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 from classroom.files import write_whole
+from classroom.handins.arguments import add_arguments
 
 from . import MASTERS, PACKAGES, commands, developing, grading
 from .commands import ROOT, CommandLine, Options
@@ -129,7 +130,7 @@ def main() -> int:
     command.add_argument("folder", type=Path, metavar="DIR")
     command.add_argument("--edition", choices=EDITIONS, default="student", help="default: student")
 
-    grading.add_arguments(line.add(grading.grade))
+    add_arguments(line.add(grading.grade))
 
     command = line.add(student)
     command.add_argument("path", nargs="?", type=Path, default=ROOT / "build/policy-gradients-student.zip")

@@ -1,5 +1,6 @@
 """A command does what its help says, or refuses and writes nothing."""
 
+import shutil
 import subprocess
 import sys
 
@@ -7,7 +8,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
-from lectures import commands, developing, lecturer
+from lectures import PACKAGES, commands, developing, lecturer
 
 from .notebooks import ROOT, printed, pytest_on
 
@@ -64,6 +65,15 @@ def test_what_a_command_cannot_do_it_refuses(command, tmp_path, line):
     with pytest.raises(SystemExit) as refusal:
         command(*line.split())
     assert refusal.value.code and not list(tmp_path.iterdir())
+
+
+def test_help_needs_no_package_and_installs_none(tmp_path):
+    for package in PACKAGES:
+        shutil.copytree(ROOT / package, tmp_path / package, ignore=shutil.ignore_patterns("__pycache__"))
+    (tmp_path / "requirements.txt").touch()
+    line = [sys.executable, "-S", "-m", "lectures", "grade", "--help"]
+    assert "--gradebook" in subprocess.run(line, cwd=tmp_path, capture_output=True, text=True).stdout
+    assert not (tmp_path / ".venv").exists()
 
 
 def test_only_picks_one_lecture_s_tests_and_types_are_checked_for_three_systems(command, monkeypatch):

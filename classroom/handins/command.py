@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import glob
 import io
 import os
 import shutil
@@ -16,10 +15,11 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from .arguments import check_options, outputs_of
 from .assignment import Assignment
 from .find import Finder
 from .gradebook import Gradebook
-from .process import SECONDS, MachineFault
+from .process import MachineFault
 from .read import Unreadable
 from .reports import summary, without_file, write_feedback
 from .results import Result, results_for, sent_by_most
@@ -27,25 +27,7 @@ from .run import run_tasks
 from .sheet import Sheet
 from .table import Refused, printable
 
-MAX_SECONDS, MAX_JOBS = 3600, 64
 INTERRUPTED = 130
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("paths", nargs="*", type=Path, metavar="PATH", help="a download, a folder or files")
-    add("--csv", type=Path, metavar="FILE", help="write or update this grade sheet")
-    add("--gradebook", type=Path, metavar="EXPORT.csv", help="fill a copy of this export from the sheet")
-    add("--column", metavar="TITLE", help="the assignment, if the export has several")
-    add("--feedback", type=Path, metavar="DIR", help="write a file per student and exercise here")
-    add("--timeout", type=float, default=SECONDS, metavar="SECONDS", help="of CPU, per step (%(default)g)")
-    add("--jobs", type=int, default=cores(), metavar="N", help="files at a time (%(default)s)")
-
-
-def cores() -> int:
-    if sys.platform == "linux":
-        return min(len(os.sched_getaffinity(0)), MAX_JOBS)
-    return min(os.cpu_count() or 1, MAX_JOBS - 4)  # Windows can wait for only so many at once
 
 
 def grade(
@@ -58,7 +40,7 @@ def grade(
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        check_options(options, wanted)
+        check_options(options, lectures_named=bool(wanted))
         with scratch_folder() as scratch:
             return grade_in(Finder(scratch, packages, outputs_of(options)), options, assignments, wanted)
     except (Refused, Unreadable, MachineFault, OSError) as error:
@@ -102,30 +84,6 @@ def grade_in(
     if gradebook:
         say(*gradebook.fill(sheet, this_weeks))
     return 0
-
-
-def check_options(options: argparse.Namespace, wanted: Sequence[Assignment]) -> None:
-    if not 0 < options.timeout <= MAX_SECONDS:
-        raise Refused(f"--timeout must be above 0 and at most {MAX_SECONDS}")
-    if not 1 <= options.jobs <= MAX_JOBS:
-        raise Refused(f"--jobs must be from 1 to {MAX_JOBS}")
-    if options.column and not options.gradebook:
-        raise Refused("--column goes with --gradebook")
-    gradebook_alone = options.csv and options.gradebook and wanted and not options.feedback
-    if not options.paths and not gradebook_alone:
-        raise Refused("name the hand-ins or, to fill a gradebook alone, just --only, --csv and --gradebook")
-    needed = options.paths or [options.csv]
-    if missing := [str(path) for path in needed if not os.path.lexists(path)]:
-        raise Refused(f"no such file or folder: {', '.join(missing)}")
-    if options.feedback and any(options.feedback.resolve() == path.resolve() for path in options.paths):
-        raise Refused("--feedback needs a folder of its own, so that it overwrites no hand-in")
-
-
-def outputs_of(options: argparse.Namespace) -> list[Path]:
-    paths = [path for path in [options.csv, options.gradebook, options.feedback] if path]
-    if export := options.gradebook:
-        paths += export.parent.glob(f"{glob.escape(export.stem)}-filled*{export.suffix}")
-    return paths
 
 
 @contextlib.contextmanager

@@ -17,7 +17,7 @@ from .assignment import Assignment
 from .listing import files_under
 from .orders import Orders
 
-SECONDS, MEMORY_MB, DISK_MB = 20.0, 1500, 1000
+MEMORY_MB, DISK_MB = 1500, 1000
 DRAWING_TIMES = 10  # drawing may take this multiple of the time limit
 IDLE_SHARE, IDLE_SECONDS = 0.01, 5  # even a busy machine gives more of a core than this, over this long
 POLL_SECONDS = 0.1
