@@ -1,6 +1,23 @@
-"""A pytest plugin that closes the ways in which nbval passes without having compared anything."""
+"""A pytest plugin that closes the ways in which nbval passes without having compared anything.
 
+It also has cells run as Jupyter runs them. nbval keeps no history, without which a final `;` hides nothing.
+"""
+
+import functools
+
+import nbval.kernel
 import pytest
+
+
+def execute_with_history(kernel, source, allow_stdin=None):
+    return kernel.kc.execute(source, store_history=True, allow_stdin=allow_stdin, stop_on_error=False)
+
+
+def pytest_configure():
+    nbval.kernel.RunningKernel.execute_cell_input = execute_with_history
+    nbval.kernel.start_new_kernel = functools.partial(
+        nbval.kernel.start_new_kernel, extra_arguments=["--HistoryManager.hist_file=:memory:"]
+    )
 
 
 @pytest.hookimpl(wrapper=True)

@@ -19,7 +19,7 @@ def saved(folder, source, text="42\n", count=1):
 
 
 def test_a_true_notebook_passes(tmp_path):
-    assert pytest_on(saved(tmp_path, "print(6 * 7)")).returncode == 0
+    assert pytest_on(saved(tmp_path, "print(6 * 7)\n'hidden by the semicolon';")).returncode == 0
 
 
 @pytest.mark.elsewhere

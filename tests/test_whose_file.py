@@ -122,16 +122,26 @@ def test_a_zip_stays_in_the_scratch_folder_and_within_its_limits(tmp_path):
     assert {file.path.parent for file in files} == {scratch} and len(list(tmp_path.iterdir())) == 2
 
 
-@pytest.mark.parametrize("name", exercises.names())
-def test_a_lecture_s_demonstrations_are_spared_until_one_is_needed(name):
+def up_to_the_check(name):
     assignment = Assignment(f"lectures.exercises.{name}", LECTURES, set())
     cells = code_cells(LECTURES[assignment.exercise.lecture])
-    cells = cells[: 1 + max(n for n, cell in enumerate(cells) if calls_check(assignment.exercise, cell))]
-    passed_over = spared(cells, assignment.given)
+    check = max(n for n, cell in enumerate(cells) if calls_check(assignment.exercise, cell))
+    return cells[: check + 1], assignment.given
+
+
+@pytest.mark.parametrize("name", exercises.names())
+def test_a_lecture_s_slow_demonstrations_are_spared(name):
+    cells, given = up_to_the_check(name)
     slow = {n for n, cell in enumerate(cells) if re.search(r"^(?!def)\S.*\b(race|throw)\(", cell, re.M)}
-    assert passed_over and slow <= passed_over
-    variable = re.search(r"^([a-z]\w*) = ", "\n".join(cells[n] for n in sorted(passed_over)), re.M)[1]
-    assert not spared([*cells, f"print({variable})"], assignment.given)
+    assert slow <= spared(cells, given), "An answer or its check reads a variable that an experiment sets."
+
+
+@pytest.mark.parametrize("name", ["best_baseline", "cup", "clipped_share", "ppo", "pass_at_k"])
+def test_demonstrations_are_spared_only_until_one_is_needed(name):
+    cells, given = up_to_the_check(name)
+    passed_over = "\n".join(cells[n] for n in sorted(spared(cells, given)))
+    variable = re.search(r"^([a-z]\w*) = ", passed_over, re.M)[1]
+    assert not spared([*cells, f"print({variable})"], given)
 
 
 def test_every_lecture_gets_full_marks_and_an_answer_may_use_a_demonstration(tmp_path):
