@@ -4,6 +4,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
+from classroom.publish.masters import visible_outputs
 from classroom.publish.store import store
 from lectures.kit import warm_up
 
@@ -14,7 +15,7 @@ START = "import signal, time\nfrom lectures import kit\nkit.use_style()\nkit.gua
 
 def outputs_of(*sources):
     cells = [new_code_cell(source) for source in [START, *sources]]
-    return [cell.outputs for cell in run(new_notebook(cells=cells), allow_errors=True).cells[1:]]
+    return [visible_outputs(cell) for cell in run(new_notebook(cells=cells), allow_errors=True).cells[1:]]
 
 
 def test_a_stopped_cell_gives_one_line_and_leaves_no_result():

@@ -1,5 +1,6 @@
 """`python -m throw_sim grade`, on a class that hands in everything a class does."""
 
+import contextlib
 import csv
 import json
 import os
@@ -21,7 +22,7 @@ COMMAND = [sys.executable, "-m", "throw_sim", "grade"]
 CELLS = CORRECT.split("\n\n\n")
 BLANK = 'def reinforce(*args):\n    """To do."""\n    raise NotImplementedError("not written yet")'
 CHECK = "from throw_sim import grade\ngrade(policy_gradient, reinforce, train)"
-NAP = "import time; time.sleep(987.654)"
+NAP = "import os, time; open(f'{os.environ[\"NAPS\"]}/{os.getpid()}', 'w'); time.sleep(900)"
 SLEEPER = f"import subprocess, sys; subprocess.Popen([sys.executable, '-c', {NAP!r}], start_new_session=True)"
 
 
@@ -165,8 +166,16 @@ def listing(folder):
     return {path: path.stat().st_mtime_ns for path in folder.rglob("*")}
 
 
-def sleepers():
-    return [p for p in psutil.process_iter(["cmdline"]) if NAP in (p.info["cmdline"] or [])]
+def sleepers(naps):
+    """Each sleeper leaves a file there, named after its process. These are the ones still alive."""
+    alive = []
+    for file in naps.iterdir():
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process = psutil.Process(int(file.name))
+            is_the_same = process.create_time() < file.stat().st_mtime + 2  # numbers are used again
+            if is_the_same and process.status() != psutil.STATUS_ZOMBIE:
+                alive.append(process)
+    return alive
 
 
 @pytest.fixture(scope="module")
@@ -179,14 +188,15 @@ def graded(tmp_path_factory):
     )
     os.truncate(folder / "huge.ipynb", 101 * 10**6)
     before = listing(folder)
+    (root / "naps").mkdir()
     result = subprocess.run(
         [*COMMAND, ".", "--csv", "../grades.csv", "--timeout", "1.5", "--jobs", "6"],
         cwd=folder,
-        env=os.environ | {"MARK": str(root / "mark")},
+        env=os.environ | {"MARK": str(root / "mark"), "NAPS": str(root / "naps")},
         capture_output=True,
         text=True,
-        check=True,
     )
+    assert result.returncode == 0, result.stderr
     return result, read_rows(root / "grades.csv"), root, before
 
 
@@ -208,8 +218,8 @@ def test_nothing_else_is_graded_changed_or_left_behind(graded):
     assert len(rows) == len(FULL_MARKS) + len(TROUBLE)
     assert "Most common mistakes" in result.stdout
     assert listing(root / "in") == before
-    assert sorted(path.name for path in root.iterdir()) == ["grades.csv", "in"]
-    assert not sleepers()
+    assert sorted(path.name for path in root.iterdir()) == ["grades.csv", "in", "naps"]
+    assert any((root / "naps").iterdir()) and not sleepers(root / "naps")
 
 
 def test_the_feedback_is_the_notebooks(graded):
@@ -242,23 +252,15 @@ raise SystemExit(main())"""
 
 
 @pytest.mark.parametrize("ending", ["SIGINT", "SIGTERM", "killed"])
-def test_an_ended_grader_keeps_its_rows_and_leaves_no_process(tmp_path, ending):
+def test_an_ended_grader_keeps_its_rows_and_leaves_no_process(tmp_path, ending, monkeypatch):
+    (naps := tmp_path / ".naps").mkdir()
+    monkeypatch.setenv("NAPS", str(naps))
     write(tmp_path, {"a.py": CORRECT, "b.py": in_loop(f"{SLEEPER}\n    while True: pass"), "c.py": CORRECT})
     write(tmp_path, {"g.csv": "student,exercise,file,score,notes\nz,cup,z.py,2,keep me\n"})
-    command = [
-        sys.executable,
-        "-c",
-        ON_CUE.format(ending),
-        "grade",
-        ".",
-        "--csv",
-        "g.csv",
-        "--feedback",
-        "out",
-    ]
-    command += ["--jobs", "1", "--timeout", "60"]
+    command = [sys.executable, "-c", ON_CUE.format(ending), "grade", "."]
+    command += ["--csv", "g.csv", "--feedback", "out", "--jobs", "1", "--timeout", "60"]
     with psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE) as process:
-        while not sleepers() and process.poll() is None:
+        while not sleepers(naps) and process.poll() is None:
             time.sleep(0.05)
         family = process.children(recursive=True)
         if ending == "killed":
