@@ -22,8 +22,10 @@ COMMAND = [sys.executable, "-m", "throw_sim", "grade"]
 CELLS = CORRECT.split("\n\n\n")
 BLANK = 'def reinforce(*args):\n    """To do."""\n    raise NotImplementedError("not written yet")'
 CHECK = "from throw_sim import grade\ngrade(policy_gradient, reinforce, train)"
-NAP = "import os, time; open(f'{os.environ[\"NAPS\"]}/{os.getpid()}', 'w'); time.sleep(900)"
-SLEEPER = f"import subprocess, sys; subprocess.Popen([sys.executable, '-c', {NAP!r}], start_new_session=True)"
+SLEEPER = (
+    "import os, subprocess, sys; nap = [sys.executable, '-c', 'import time; time.sleep(900)']; "
+    "open(os.path.join(os.environ['NAPS'], str(subprocess.Popen(nap, start_new_session=True).pid)), 'w')"
+)
 
 
 FULL_MARKS = {
@@ -167,7 +169,7 @@ def listing(folder):
 
 
 def sleepers(naps):
-    """Each sleeper leaves a file there, named after its process. These are the ones still alive."""
+    """Each sleeper has a file there, named after its process. These are the ones still alive."""
     alive = []
     for file in naps.iterdir():
         with contextlib.suppress(psutil.NoSuchProcess):
