@@ -23,7 +23,7 @@ CELLS = CORRECT.split("\n\n\n")
 BLANK = 'def reinforce(*args):\n    """To do."""\n    raise NotImplementedError("not written yet")'
 CHECK = "from throw_sim import grade\ngrade(policy_gradient, reinforce, train)"
 SLEEPER = (
-    "import os, subprocess, sys; nap = [sys.executable, '-c', 'import time; time.sleep(900)']; "
+    "import os, subprocess, sys; nap = [sys._base_executable, '-Sc', 'import time; time.sleep(900)']; "
     "open(os.path.join(os.environ['NAPS'], str(subprocess.Popen(nap, start_new_session=True).pid)), 'w')"
 )
 
@@ -299,12 +299,35 @@ def test_bad_commands_are_refused(tmp_path, arguments, message):
     assert (tmp_path / "hw.py").read_text() == CORRECT
 
 
-def grade_after(prelude, folder):
+def with_fault(prelude, folder, *arguments):
     """The command, in a process that `prelude` has given a fault."""
-    write(folder, {"in/hw.py": CORRECT, "g.csv": "file,score\nz.py,2\n"})
     program = f"{prelude}\nfrom lectures.__main__ import main\nraise SystemExit(main())"
-    command = [sys.executable, "-c", program, "grade", "in", "--csv", "g.csv"]
-    result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    command = [sys.executable, "-c", program, "grade", *arguments]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+
+
+def test_a_grader_that_seldom_gets_to_look_charges_each_step_only_its_own_time(tmp_path):
+    third = "def third():\n    end = time.process_time() + 0.4\n    while time.process_time() < end: pass"
+    steps = f"import time\n{third}\n    return 1\nTHIRDS = 0\n" + "THIRDS += third()\n" * 6
+    write(tmp_path, {"hw.ipynb": notebook(steps, edited("**2", "**(THIRDS / 3)"))})
+    seldom = "from classroom.handins import process, run\nprocess.POLL_SECONDS = 1.6"
+    result = with_fault(seldom, tmp_path, "hw.ipynb", "--timeout", "1")
+    assert "1 of 1 have full marks" in result.stdout
+
+
+def test_errors_about_a_process_that_is_ending_stop_nothing(tmp_path):
+    """Windows gives these while a process is on its way out."""
+    write(tmp_path, {"hw.py": CORRECT})
+    prelude = """import multiprocessing.process, psutil
+def refuse(*_): raise PermissionError(5, "Access is denied")
+psutil.Process.memory_info = multiprocessing.process.BaseProcess.kill = refuse"""
+    assert "1 of 1 have full marks" in with_fault(prelude, tmp_path, "hw.py").stdout
+
+
+def grade_after(prelude, folder):
+    """With a fault that stops the command, and must leave the sheet as it was."""
+    write(folder, {"in/hw.py": CORRECT, "g.csv": "file,score\nz.py,2\n"})
+    result = with_fault(prelude, folder, "in", "--csv", "g.csv")
     assert result.returncode == 2 and (folder / "g.csv").read_text() == "file,score\nz.py,2\n"
     assert sorted(path.name for path in folder.iterdir()) == ["g.csv", "in"]
     return result

@@ -16,6 +16,7 @@ import signal
 import sys
 import tempfile
 import threading
+import time
 import traceback
 from functools import cached_property
 from multiprocessing.connection import Connection
@@ -63,7 +64,7 @@ class Session:
     def begin(self, step: str) -> None:
         if step in self.orders.abandoned:
             raise attempt.Unavailable(self.orders.abandoned[step])
-        self.tell("step", step)
+        self.tell("step", step, time.process_time())
 
     def run_all(self, shell: Shell) -> None:
         cells = self.orders.cells
@@ -171,7 +172,7 @@ def main(orders: Orders, parent: Connection) -> None:
     Exercise.stand_in = session.check
     watcher = threading.Thread(target=session.watch, daemon=True)
     watcher.start()
-    session.tell("step", "reading the cells")
+    session.tell("step", "reading the cells", time.process_time())
     session.run_all(SHELL)
     session.tell("done")
     watcher.join()  # stay until ended, so that the parent can still find this process's children

@@ -21,6 +21,7 @@ MEMORY_MB, DISK_MB = 1500, 1000
 DRAWING_TIMES = 10  # drawing may take this multiple of the time limit
 IDLE_SHARE, IDLE_SECONDS = 0.01, 5  # even a busy machine gives more of a core than this, over this long
 POLL_SECONDS = 0.1
+GONE = (psutil.Error, OSError)  # what asking about a process can raise while it ends
 
 
 class MachineFault(Exception):
@@ -62,15 +63,20 @@ class Process:
         self.folder, self.seconds = orders.folder, seconds
         self.family: dict[psutil.Process, float] = {}  # each member's CPU time so far
         self.polled = time.monotonic()
-        self.begin("")
+        self.gather()
+        self.begin("", 0.0)
 
-    def begin(self, step: str) -> None:
+    def begin(self, step: str, cpu_so_far: float) -> None:
+        """The process says how much it had used, since a busy parent may hear of the step late."""
+        for member in self.family:
+            if member.pid == self.process.pid:
+                self.family[member] = cpu_so_far
         self.step, self.used, self.drawing = step, 0.0, 0.0
         self.idle_for, self.used_before_idling = 0.0, 0.0
 
     def gather(self) -> None:
         """Descendants are remembered, so that none is left behind."""
-        with contextlib.suppress(psutil.Error):
+        with contextlib.suppress(*GONE):
             head = psutil.Process(self.process.pid)
             for member in [head, *head.children(recursive=True)]:
                 self.family.setdefault(member, 0.0)
@@ -83,7 +89,9 @@ class Process:
         self.gather()
         memory = 0
         for member, before in self.family.items():
-            with contextlib.suppress(psutil.Error), member.oneshot():
+            with contextlib.suppress(*GONE):
+                if not member.is_running():  # another program may have its number by now
+                    continue
                 memory += member.memory_info().rss
                 self.family[member] = sum(member.cpu_times()[:2])
                 self.used += self.family[member] - before
@@ -113,10 +121,9 @@ class Process:
         if sys.platform != "win32":
             with contextlib.suppress(OSError):
                 os.killpg(self.process.pid, signal.SIGKILL)
-        for member in self.family:
-            with contextlib.suppress(psutil.Error):
+        for member in [*self.family, self.process]:
+            with contextlib.suppress(*GONE):
                 member.kill()
-        self.process.kill()
         self.process.join()
         self.connection.close()
 

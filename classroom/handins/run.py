@@ -66,15 +66,17 @@ class Job:
         """The mark, once there is one."""
         exercise = self.task.assignment.exercise
         try:
-            if self.has_finished():
+            finished = self.has_finished()
+        except (EOFError, OSError, json.JSONDecodeError):  # it died, perhaps in the middle of a message
+            reason = self.cause_of_death()
+        else:
+            if finished:
                 self.end()
                 self.check_disk()
                 return mark_of(exercise, list(self.evidence.values()), self.cells, self.failures)
             reason = self.process.broken_limit()
             if reason is None:
                 return None
-        except (EOFError, ConnectionError, json.JSONDecodeError):
-            reason = self.cause_of_death()
         self.end()
         if reason and (self.process.step in self.abandoned or len(self.abandoned) == MAX_RESTARTS):
             return Mark(nothing_earned(exercise, reason), doubt="It could not be run to its end.")
@@ -96,8 +98,8 @@ class Job:
     def has_finished(self) -> bool:
         while self.process.connection.poll():
             match json.loads(self.process.connection.recv_bytes()):
-                case "step", step:
-                    self.process.begin(step)
+                case "step", step, cpu_so_far:
+                    self.process.begin(step, cpu_so_far)
                 case "drawing", seconds:
                     self.process.drawing += seconds
                 case "failed", cell, name, advice:
