@@ -56,6 +56,7 @@ def test_moving_the_cup_stops_publishing_until_outputs_and_prose_have_followed(t
 
     for package in ["classroom", "lectures", "throw_sim"]:
         shutil.copytree(ROOT / package, tmp_path / package)
+    shutil.copy(ROOT / "requirements.txt", tmp_path)  # as in a clone, whose kernels then import its own code
     physics = tmp_path / "throw_sim/physics.py"
     physics.write_text(physics.read_text("utf-8").replace("CUP_HEIGHT = ", "CUP_HEIGHT = 0.02 + "), "utf-8")
     for publish in [["student", "z.zip"], ["handouts", "out"], ["copy", "out"]]:

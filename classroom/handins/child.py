@@ -16,7 +16,6 @@ import signal
 import sys
 import tempfile
 import threading
-import time
 import traceback
 from functools import cached_property
 from multiprocessing.connection import Connection
@@ -64,7 +63,7 @@ class Session:
     def begin(self, step: str) -> None:
         if step in self.orders.abandoned:
             raise attempt.Unavailable(self.orders.abandoned[step])
-        self.tell("step", step, time.process_time())
+        self.tell("step", step)
 
     def run_all(self, shell: Shell) -> None:
         cells = self.orders.cells
@@ -172,7 +171,7 @@ def main(orders: Orders, parent: Connection) -> None:
     Exercise.stand_in = session.check
     watcher = threading.Thread(target=session.watch, daemon=True)
     watcher.start()
-    session.tell("step", "reading the cells", time.process_time())
+    session.tell("step", "reading the cells")
     session.run_all(SHELL)
     session.tell("done")
     watcher.join()  # stay until ended, so that the parent can still find this process's children

@@ -63,14 +63,11 @@ class Process:
         self.folder, self.seconds = orders.folder, seconds
         self.family: dict[psutil.Process, float] = {}  # each member's CPU time so far
         self.polled = time.monotonic()
-        self.gather()
-        self.begin("", 0.0)
+        self.begin("")
 
-    def begin(self, step: str, cpu_so_far: float) -> None:
-        """The process says how much it had used, since a busy parent may hear of the step late."""
-        for member in self.family:
-            if member.pid == self.process.pid:
-                self.family[member] = cpu_so_far
+    def begin(self, step: str) -> None:
+        """Its time counts from the next look, since what was used before that may be an earlier step's."""
+        self.counting = False
         self.step, self.used, self.drawing = step, 0.0, 0.0
         self.idle_for, self.used_before_idling = 0.0, 0.0
 
@@ -94,7 +91,9 @@ class Process:
                     continue
                 memory += member.memory_info().rss
                 self.family[member] = sum(member.cpu_times()[:2])
-                self.used += self.family[member] - before
+                if self.counting:
+                    self.used += self.family[member] - before
+        self.counting = True
         if not self.step:  # it is still loading the course
             return None
         if memory > MEMORY_MB * 10**6:

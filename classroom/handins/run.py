@@ -98,8 +98,8 @@ class Job:
     def has_finished(self) -> bool:
         while self.process.connection.poll():
             match json.loads(self.process.connection.recv_bytes()):
-                case "step", step, cpu_so_far:
-                    self.process.begin(step, cpu_so_far)
+                case "step", step:
+                    self.process.begin(step)
                 case "drawing", seconds:
                     self.process.drawing += seconds
                 case "failed", cell, name, advice:
