@@ -3,7 +3,8 @@
 import argparse
 import sys
 
-from . import PACKAGES, exercises, notebooks
+from . import PACKAGES, exercises
+from .commands import LECTURES
 from .earlier_cells import FINGERPRINTS
 
 
@@ -12,10 +13,9 @@ def grade(options: argparse.Namespace) -> int:
     from classroom.handins import command
     from classroom.handins.assignment import Assignment
 
-    lectures = {int(path.name[:2]): path for path in notebooks()}
     earlier = set(FINGERPRINTS.split())
     assignments = [
-        Assignment(f"{exercises.__name__}.{name}", lectures, earlier) for name in exercises.names()
+        Assignment(f"{exercises.__name__}.{name}", LECTURES, earlier) for name in exercises.names()
     ]
     assignments.sort(key=lambda assignment: assignment.exercise.lecture)
     wanted = [assignment for assignment in assignments if assignment.exercise.lecture in (options.only or [])]
