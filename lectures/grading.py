@@ -5,7 +5,6 @@ import sys
 
 from . import PACKAGES, exercises
 from .commands import LECTURES
-from .earlier_cells import FINGERPRINTS
 
 
 def grade(options: argparse.Namespace) -> int:
@@ -13,10 +12,7 @@ def grade(options: argparse.Namespace) -> int:
     from classroom.handins import command
     from classroom.handins.assignment import Assignment
 
-    earlier = set(FINGERPRINTS.split())
-    assignments = [
-        Assignment(f"{exercises.__name__}.{name}", LECTURES, earlier) for name in exercises.names()
-    ]
+    assignments = [Assignment(f"{exercises.__name__}.{name}", LECTURES) for name in exercises.names()]
     assignments.sort(key=lambda assignment: assignment.exercise.lecture)
     wanted = [assignment for assignment in assignments if assignment.exercise.lecture in (options.only or [])]
     if without := set(options.only or []) - {assignment.exercise.lecture for assignment in wanted}:

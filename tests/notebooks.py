@@ -40,7 +40,7 @@ def is_definition(statement):
             isinstance(target, ast.Name) and target.id.isupper() and len(target.id) > 1
             for target in statement.targets
         )
-    return isinstance(statement, ast.Import | ast.ImportFrom | ast.FunctionDef)
+    return isinstance(statement, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef)
 
 
 def definitions(number):

@@ -14,12 +14,14 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 from PIL import Image
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from classroom.marking.report import Mistake, Report, Verdict
 from classroom.publish import handouts
+from classroom.publish.editions import edition_of
 from classroom.publish.store import KERNEL
 from lectures import for_students, notebooks
+from lectures.commands import write_copies
 
 from .notebooks import ROOT, path_of, tagged
 from .working_copies import edit
@@ -213,3 +215,22 @@ def test_a_correction_opens_in_the_tab_that_the_student_left_open(browser, tmp_p
         assert first_cell.startswith("import math") and first_cell.endswith("# mine")
         note.locator("a").click()
         page.locator(".lm-TabBar-tabLabel", has_text="04_cup_throw.1.ipynb").wait_for()
+
+
+def test_run_all_on_a_slip_leaves_the_score_and_the_slip_in_view(browser, tmp_path):
+    write_copies(tmp_path / "work", {"04.ipynb": edition_of(path_of("04"), "student")})
+    with edit(tmp_path / "work/04.ipynb") as notebook:
+        answers = [cell for cell in notebook.cells if "exercise" in cell.metadata.get("tags", [])]
+        for cell, model in zip(answers, tagged("04", "exercise"), strict=True):
+            cell.source = model.source.replace("advantages[:, None]", "advantages")
+    with (
+        jupyterlab(tmp_path, ROOT, "lab", tmp_path / "work", "--only", "1") as (base, token),
+        browser.new_page(viewport={"width": 1280, "height": 720}) as page,
+    ):
+        page.goto(f"{base}/tree/04.ipynb{token}")
+        page.get_by_text("| Idle").wait_for(timeout=120_000)
+        page.get_by_role("menuitem", name="Run", exact=True).click()
+        page.get_by_text("Run All Cells", exact=True).click()
+        last = page.locator(".jp-Cell.jp-mod-active")
+        expect(last.get_by_text("Score: ")).to_be_in_viewport(timeout=120_000)
+        expect(last.get_by_text("raised ValueError").first).to_be_in_viewport()

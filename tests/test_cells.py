@@ -35,14 +35,37 @@ old = "new"
         "print(helper(), other)",
         "raise kit.Diverged()\nother = 2",
         "print(other)",
-        "mine = 5\nprint(never_defined)",
-        "old = 'rerun'\nprint(old, mine)",
+        "print(never_defined)",
+        "old = 'rerun'\nprint(old)",
     )
     assert [out.traceback for out in stopped] == [["Interrupted. Run the cell again to start afresh."]]
-    assert len(diverged[0].traceback) == 1 and typo[0].ename == "NameError"
-    for [error] in [half, old, other]:
-        assert len(error.traceback) == 1 and "Rerun that cell" in error.evalue
-    assert (kept[0].text, again[0].text) == ("kept 1\n", "rerun 5\n")
+    assert len(diverged[0].traceback) == 1 and "`never_defined` is not defined" in typo[0].evalue
+    for [error] in [half, old, other, typo]:
+        assert len(error.traceback) == 1 and "Rerun the cell" in error.evalue
+    assert (kept[0].text, again[0].text) == ("kept 1\n", "rerun\n")
+
+
+def test_a_cell_that_fails_for_any_reason_leaves_none_of_its_variables():
+    failures = [
+        "result = 2\n1 / 0",
+        "kit.check_rate(-3e-3)\nresult = 2",
+        "%%time\nfor result in [2]: 1 / 0",
+        "result = (2",
+        "def result(:",
+        "[signal.raise_signal(signal.SIGINT) for seed in [1]]\nresult = 2",
+    ]
+    look = "print('result' in dir(), seed)"
+    outputs = outputs_of(*(cell for failure in failures for cell in ["result = seed = 1", failure, look]))
+    assert [output[0].text for output in outputs[2::3]] == ["False 1\n"] * len(failures)
+
+
+def test_tab_completes_every_name_of_the_kit():
+    program = """
+from IPython.core.completer import provisionalcompleter
+with provisionalcompleter():
+    print(sorted(found.text for found in get_ipython().Completer.completions("kit.", 4)))"""
+    [[offered]] = outputs_of(program)
+    assert all(f"'{name}'" in offered.text for name in ["what_if", "Policies", "train", "plot_strip"])
 
 
 def test_a_wait_shows_its_progress_and_leaves_nothing(tmp_path):

@@ -57,7 +57,7 @@ def test_02_with_less_noise_the_high_rate_works():
 
     quieter = {
         "    for k in range(n_episodes):": "    previous = 0\n    for k in range(n_episodes):",
-        "loss = -G * log_probs.sum(0)": "loss = -(G - previous) * log_probs.sum(0); previous = G",
+        "loss = -G * log_probs.sum()": "loss = -(G - previous) * log_probs.sum(); previous = G",
     }
     usual = ends(3e-3)
     assert beats(usual, ends(3e-2)) and beats(usual, ends(3e-4)) and beats(ends(3e-2, quieter), usual)

@@ -12,8 +12,8 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
-from classroom.publish.copies import bring_up_to_date
-from classroom.publish.editions import edition_of
+from classroom.publish.copies import bring_up_to_date, stamped
+from classroom.publish.editions import BLANKS, edition_of
 from lectures import commands, lecturer, notebooks
 
 from .notebooks import ROOT, path_of, tagged
@@ -65,7 +65,7 @@ def test_a_copy_that_was_only_run_is_refreshed(path, lecture):
     assert bring_up_to_date(path, lecture) == "" and path.read_bytes() == before
     corrected = changed(lecture, "import numpy", "import math\nimport numpy")
     assert bring_up_to_date(path, corrected).startswith("refreshed")
-    assert list(path.parent.iterdir()) == [path] and load(path).cells == corrected.cells
+    assert list(path.parent.iterdir()) == [path] and load(path).cells == stamped(corrected).cells
 
 
 @pytest.mark.parametrize("save", SAVERS)
@@ -154,13 +154,12 @@ def test_a_new_exercise_arrives_ready_to_fill_in(path, lecture):
 @pytest.mark.parametrize("number", [p.name[:2] for p in notebooks() if b"BEGIN LIVE" in p.read_bytes()])
 def test_typed_live_gaps_stay_filled_when_their_blank_is_reworded(tmp_path, number):
     lecture, path = edition_of(path_of(number), "live"), tmp_path / "live.ipynb"
-    blank = 'raise NotImplementedError("not written yet: these steps are typed in class")'
     bring_up_to_date(path, lecture)
     with edit(path) as notebook:
         for cell in notebook.cells:
-            cell.source = cell.source.replace(blank, "typed = 1")
+            cell.source = cell.source.replace(BLANKS["LIVE"], "typed = 1")
     for cell in lecture.cells:
-        cell.source = cell.source.replace("typed in class", "typed together")
+        cell.source = cell.source.replace("the steps above", "those steps")
     bring_up_to_date(path, lecture)
     assert code(load(path)) == code(notebook) and corrections(load(path))
 
@@ -227,10 +226,10 @@ def test_a_typed_live_gap_and_a_note_join_the_corrections_of_their_cells(tmp_pat
     lecture, path = edition_of(path_of("02"), "live"), tmp_path / "live.ipynb"
     bring_up_to_date(path, lecture)
     with edit(path, save) as notebook:
-        gap = cell_with(notebook, "typed in class")
+        gap = cell_with(notebook, "with the steps above")
         gap.source = re.sub("raise NotImplementedError.*", "typed = 1", gap.source)
         notebook.cells[0].source += "\n\nMy note."
-    for cell in [lecture.cells[0], cell_with(lecture, "typed in class")]:
+    for cell in [lecture.cells[0], cell_with(lecture, "with the steps above")]:
         cell.source = f"# Corrected\n{cell.source}"
     bring_up_to_date(path, lecture)
     sources = [cell.source for cell in load(path).cells]
@@ -261,7 +260,7 @@ def test_with_nothing_to_merge_against_the_file_is_kept_whole_and_both_places_sa
     corrected = changed(lecture, "import numpy", "import math\nimport numpy")
     said = bring_up_to_date(path, corrected)
     note, *cells = load(path).cells
-    assert kept(path) == [before] and cells == corrected.cells
+    assert kept(path) == [before] and cells == stamped(corrected).cells
     assert "NOT in it" in said and "not in it" in note.source
     assert f"{path.stem}.1.ipynb" in said and f"(earlier/{path.stem}.1.ipynb)" in note.source
     assert bring_up_to_date(path, corrected) == ""
@@ -356,7 +355,7 @@ def test_fresh_gives_the_live_gaps_back_and_puts_the_rehearsal_aside(tmp_path, c
     new = second.read_bytes()
     for path in [second, third]:
         with edit(path) as notebook:
-            cell_with(notebook, "typed in class").source = "typed = 1"
+            cell_with(notebook, "with the steps above").source = "typed = 1"
     rehearsed = second.read_bytes()
     for _ in range(2):
         command("live", "--fresh", "--only", 2)

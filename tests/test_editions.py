@@ -6,7 +6,6 @@ import nbformat
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from nbclient.exceptions import CellExecutionError
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from classroom.publish.copies import stamped
@@ -32,7 +31,9 @@ def test_no_lecture_holds_a_line_of_any_answer(edition):
 
 
 def test_a_working_copy_that_is_made_the_master_brings_no_answer_along(tmp_path):
-    (tmp_path / "04.ipynb").write_bytes(file_bytes(stamped(read("04"))))
+    master = read("04")
+    master.metadata = stamped(master).metadata
+    (tmp_path / "04.ipynb").write_bytes(file_bytes(master))
     text = file_bytes(edition_of(tmp_path / "04.ipynb", "student")).decode()
     assert not [line for line in solution_lines() if line in text]
 
@@ -63,11 +64,28 @@ def test_the_live_edition_keeps_the_cues_and_drops_the_code():
 
 
 @pytest.mark.elsewhere
-@pytest.mark.parametrize("number", ["04", "05"])
-def test_an_untouched_student_notebook_stops_kindly(number, tmp_path):
-    with pytest.raises(CellExecutionError) as stop:
-        run(edition_of(path_of(number), "student"), tmp_path)
-    assert stop.value.evalue.startswith("not written yet")
+@pytest.mark.parametrize(
+    ("answer", "slip"),
+    [("", "in place of its `raise`"), ("return (rewards - rewards.mean()) * thetas", "raised ValueError")],
+)
+def test_run_all_on_a_blank_or_a_slip_ends_with_the_score(answer, slip, tmp_path):
+    notebook = edition_of(path_of("04"), "student")
+    gradient = next(cell for cell in notebook.cells if "def policy_gradient" in cell.source)
+    gradient.source = gradient.source.replace("# Your code goes here.", answer)
+    last = printed(run(notebook, tmp_path).cells[-1])
+    assert last.startswith("Score: 0 of 3") and slip in last
+
+
+@pytest.mark.parametrize("edition", ["student", "full"])
+def test_a_copy_looks_unrun_and_says_whose_results_it_shows(edition):
+    notebook = stamped(edition_of(path_of("04"), edition))
+    nbformat.validate(notebook)
+    assert not re.search(r'"execution_count": \d', file_bytes(notebook).decode())
+    labels = {
+        cell.source: cell.outputs[0].data["text/markdown"] for cell in notebook.cells if cell.get("outputs")
+    }
+    assert all("lecturer's run" in label for label in labels.values())
+    assert "model answer" in labels["rl.throw(mu)"] and "model answer" not in labels["rl.throw([0, 0, 0])"]
 
 
 @pytest.mark.parametrize(
@@ -158,7 +176,7 @@ def test_with_its_gaps_pasted_in_the_live_edition_runs_to_the_end(number, tmp_pa
     for cell, below in zip(notebook.cells, notebook.cells[1:], strict=False):
         if BLANKS["LIVE"] in cell.source:
             lines = re.search(r"```python\n(.*)\n```", below.source, re.S)[1]
-            cell.source = re.sub(r".*typed in class.*", lambda _, lines=lines: lines, cell.source)
+            cell.source = re.sub(r".*with the steps above.*", lambda _, lines=lines: lines, cell.source)
         cell.source = re.sub(r"(?m)^SEEDS = .*", "SEEDS = range(2)", cell.source)
     text = "".join(map(printed, run(notebook, tmp_path).cells))
     assert "This cell will run once" in text, "A cell tagged `uses-answer` needs an exercise above it."

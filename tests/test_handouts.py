@@ -75,7 +75,7 @@ def test_each_page_says_what_it_is_and_where_its_notebook_is(pages):
 def test_a_line_stands_in_for_each_result_that_is_left_out(pages):
     text = text_of(pages / "04_cup_throw.html")
     assert re.search(r"grade\(policy_gradient, reinforce, train\)\s+Run this cell in your notebook", text)
-    assert text.count("Run this cell in your notebook") == 2  # the other is the learned μ
+    assert text.count("Run this cell in your notebook") == 3  # the check twice, and the learned μ
     assert "Run this cell in your notebook" not in text_of(pages / "02_reinforce_cartpole.html")
 
 

@@ -1,5 +1,6 @@
 """The other lectures still tell the truth after a setting is changed."""
 
+import gymnasium as gym
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from lectures import kit
 from lectures.kit.errors import OneLine
 
-from .notebooks import Session
+from .notebooks import Session, definitions
 
 
 def test_01_without_a_discount():
@@ -55,3 +56,29 @@ def test_runs_of_different_lengths_share_a_plot():
 
 def test_counts_come_from_the_runs():
     assert kit.count_of([True] * 6 + [False] * 2) == "6 of 8 (3 to 8)"
+
+
+@pytest.mark.parametrize(
+    ("task", "changes", "message"),
+    [
+        ("acrobot-v1", {}, "Cannot make 'acrobot-v1'"),
+        ("CartPole-v1", {"lam": 5}, "from 0 to 1"),
+        ("CartPole-v1", {"clip": -1}, "from 0 up"),
+        ("CartPole-v1", {"lambda": 0.5}, "no setting 'lambda'"),
+    ],
+)
+def test_08_names_a_bad_setting_in_one_line(task, changes, message):
+    with pytest.raises(OneLine, match=message):
+        definitions("08")["run"](task, 0, **changes)
+
+
+def test_08_takes_a_seed_from_numpy():
+    names = definitions("08")
+    results = [names["run"]("CartPole-v1", seed, updates=1) for seed in [np.arange(2)[1], 1]]
+    assert results[0].returns == results[1].returns
+    assert len(names["evaluate"](results[0].agent, names["make_envs"]("CartPole-v1"), np.int64(1))) == 16
+
+
+def test_a_frozen_policy_plays_in_its_own_environment():
+    env = gym.make("CartPole-v1", max_episode_steps=5)
+    assert kit.Frozen(kit.Policies([0], env=env), 0, copies=9).episodes.lengths.tolist() == [5] * 9

@@ -59,7 +59,8 @@ def handin(number, seed):
                 cell.source = cell.source.replace(old, new)
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     code[0].source = re.sub(r"SEEDS = .*", "SEEDS = range(1)", code[0].source) + "\ncalls = 0"
-    (check,) = [cell for cell in code if re.match(r"grade\(|checks\.check", cell.source)]
+    check = next(cell for cell in code if re.match(r"grade\(|checks\.check", cell.source))
+    code = [cell for cell in code if cell is check or cell.source != check.source]
     for source in rng.sample(SCRATCH, 4):
         code.insert(rng.randint(1, len(code)), new_code_cell(source))
     return new_notebook(cells=code), code.index(check)

@@ -1,6 +1,5 @@
 """Each top-level entry is a student, their best file counts, and nobody's files touch another's row."""
 
-import itertools
 import random
 import re
 
@@ -9,11 +8,11 @@ import pytest
 from classroom.handins.assignment import Assignment, calls_check, fingerprint
 from classroom.handins.demonstrations import spared
 from classroom.handins.listing import Room, unpacked
-from classroom.handins.read import Unreadable, code_cells
+from classroom.handins.read import Unreadable, code_cells, handed_cells
+from classroom.publish.copies import stamped
 from classroom.publish.editions import edition_of
 from classroom.publish.masters import file_bytes
 from lectures import exercises, notebooks
-from lectures.earlier_cells import FINGERPRINTS
 
 from .grading import RIGHT, WRONG, grade, marks, notebook, rows, write, zipped
 from .handins import CORRECT, edited
@@ -123,9 +122,9 @@ def test_a_zip_stays_in_the_scratch_folder_and_within_its_limits(tmp_path):
 
 
 def up_to_the_check(name):
-    assignment = Assignment(f"lectures.exercises.{name}", LECTURES, set())
+    assignment = Assignment(f"lectures.exercises.{name}", LECTURES)
     cells = code_cells(LECTURES[assignment.exercise.lecture])
-    check = max(n for n, cell in enumerate(cells) if calls_check(assignment.exercise, cell))
+    check = min(n for n, cell in enumerate(cells) if calls_check(assignment.exercise, cell))
     return cells[: check + 1], assignment.given
 
 
@@ -155,10 +154,17 @@ def test_every_lecture_gets_full_marks_and_an_answer_may_use_a_demonstration(tmp
     assert all(row["score"] == row["out of"] and not row["other marks"] for row in found)
 
 
-def test_a_released_notebook_s_demonstrations_are_known():
-    cells = code_cells(ROOT / "tests/released/handin_v1.ipynb")
-    cells = list(itertools.takewhile(lambda cell: not cell.startswith("grade("), cells))
-    known = set(FINGERPRINTS.split())
-    first_throw = next(number for number, cell in enumerate(cells) if cell.startswith("rl.throw("))
-    assert first_throw in spared(cells, known)
-    assert first_throw not in spared(cells, known - {fingerprint(cells[first_throw])})
+def test_a_copy_s_own_record_names_demonstrations_that_have_changed_since(tmp_path):
+    lecture = edition_of(path_of("04"), "student")
+    lecture.cells[3].source = old = "rl.throw([1, 1, 1])"
+    (tmp_path / "copy.ipynb").write_bytes(file_bytes(stamped(lecture)))
+    assignment, cells = Assignment("lectures.exercises.cup", LECTURES), code_cells(tmp_path / "copy.ipynb")
+    handed = assignment.fingerprints(handed_cells(tmp_path / "copy.ipynb"))
+    assert cells.index(old) in spared(cells, assignment.given | handed) - spared(cells, assignment.given)
+    assert handed_cells(ROOT / "tests/released/handin_v1.ipynb") == []
+
+
+def test_a_comprehension_s_variable_is_no_global():
+    demonstration = "seed = 1\nslow = [x for x in range(9)]"
+    cells = [demonstration, "mine = [seed + x for seed in range(3) for x in range(2)]"]
+    assert spared(cells, {fingerprint(demonstration)}) == {0}

@@ -5,7 +5,7 @@ import hashlib
 import importlib
 import re
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from ..marking import Exercise
@@ -30,7 +30,6 @@ def calls_check(exercise: Exercise, cell: str) -> bool:
 class Assignment:
     module: str  # where its EXERCISE is
     lectures: dict[int, Path]  # the whole course's, by number
-    earlier_cells: set[str]  # the fingerprints of its demonstrations in earlier releases
 
     @cached_property
     def exercise(self) -> Exercise:
@@ -61,14 +60,16 @@ class Assignment:
 
     @cached_property
     def given(self) -> set[str]:
-        """The fingerprints of the lecture's own code, but for the cells that set up or check."""
-        found = set(self.earlier_cells)
-        for cell in self.cells:
-            if not imports_in(cell) and not calls_check(self.exercise, cell):
-                found.update(map(fingerprint, [cell, *statements(cell)]))  # Colab's scripts have no cells
-        return found
+        # Colab's scripts have no cells.
+        return self.fingerprints([part for cell in self.cells for part in [cell, *statements(cell)]])
+
+    def fingerprints(self, cells: list[str]) -> set[str]:
+        """Of a lecture's own code, but for the cells that set up or check."""
+        plain = [cell for cell in cells if not imports_in(cell) and not calls_check(self.exercise, cell)]
+        return set(map(fingerprint, plain))
 
 
+@lru_cache(maxsize=1024)
 def imports_in(cell: str) -> list[str]:
     return [
         ast.unparse(node) for node in statements_of(cell) if isinstance(node, ast.Import | ast.ImportFrom)

@@ -1,8 +1,10 @@
 """A lecture's unchanged demonstrations need not run, unless the student's code reads a name that they set."""
 
 import ast
+import dis
 import re
-import symtable
+import warnings
+from types import CodeType
 
 from .assignment import fingerprint, words
 from .read import statements_of
@@ -31,14 +33,13 @@ def global_names(cell: str, assigned: bool = False) -> set[str]:
     if re.search(r"\b(get_ipython|eval|exec|globals)\(", cell):  # code in a string, as in an exported %%time
         return words(cell.replace("\\n", " "))
     try:
-        tables = [symtable.symtable(cell, "cell", "exec")]
+        with warnings.catch_warnings(action="ignore"):
+            blocks = [compile(cell, "cell", "exec")]
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return words(cell)
+    wanted = ("STORE_NAME", "STORE_GLOBAL") if assigned else ("LOAD_NAME", "LOAD_GLOBAL")
     names = set()
-    while tables:
-        table = tables.pop()
-        tables += table.get_children()
-        for symbol in table.get_symbols():
-            if symbol.is_global() and (symbol.is_assigned() if assigned else symbol.is_referenced()):
-                names.add(symbol.get_name())
+    for block in blocks:
+        blocks += [constant for constant in block.co_consts if isinstance(constant, CodeType)]
+        names |= {step.argval for step in dis.get_instructions(block) if step.opname in wanted}
     return names

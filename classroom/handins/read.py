@@ -80,6 +80,15 @@ def notebook_cells(data: bytes) -> list[str]:
         raise Unreadable("It is JSON, but not a notebook.") from None
 
 
+def handed_cells(path: Path) -> list[str]:
+    """The lecture's code as it was when this copy was made, if the file records that."""
+    try:
+        handed = json.loads(path.read_bytes())["metadata"]["copy"]["handed"]
+        return ["".join(cell["source"]) for cell in handed if cell["cell_type"] == "code"]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return []
+
+
 def script_cells(text: str) -> list[str]:
     """Jupyter, VS Code and jupytext mark their cells. Colab does not, so each statement stands for one."""
     if CELL_MARKER.search(text) and not COLAB_MAGIC.search(text):

@@ -18,7 +18,7 @@ from .listing import File
 from .marks import Mark, mark_of, nothing_earned
 from .orders import Orders
 from .process import POLL_SECONDS, MachineFault, Process, context_for
-from .read import MAX_FILE_MB, code_cells
+from .read import MAX_FILE_MB, code_cells, handed_cells
 
 MAX_RESTARTS, FREE_MB = 20, 5
 
@@ -40,6 +40,7 @@ class Job:
         self.task, self.context, self.seconds, self.scratch = task, context, seconds, scratch
         assert task.file.path
         self.cells = code_cells(task.file.path, task.file.suffix)
+        self.given = task.assignment.given | task.assignment.fingerprints(handed_cells(task.file.path))
         self.abandoned: dict[str, Mistake] = {}
         self.deaths: Counter[str] = Counter()  # by step
         self.evidence: dict[int, dict[str, Any]] = defaultdict(dict)  # for each time that the check is called
@@ -49,8 +50,7 @@ class Job:
         self.check_disk()
         self.folder = Path(tempfile.mkdtemp(dir=self.scratch))
         copy_companions(self.task, self.folder)
-        assignment = self.task.assignment
-        orders = Orders(assignment.module, self.cells, assignment.given, self.abandoned, self.folder)
+        orders = Orders(self.task.assignment.module, self.cells, self.given, self.abandoned, self.folder)
         self.process = Process(self.context, orders, self.seconds)
 
     def end(self) -> None:

@@ -71,7 +71,9 @@ def explain(name: str, error: BaseException) -> Mistake:
         return error.args[0]
     function, place = students_line(error)
     if isinstance(error, NotImplementedError):
-        return Mistake("not written yet", f"{function or name} is waiting for your code.")
+        return Mistake(
+            "not written yet", f"{function or name} is waiting for your code, in place of its `raise`."
+        )
     kind = type(error).__name__
     label = {"SystemExit": "calls sys.exit", "MemoryError": "out of memory"}.get(kind, f"raised {kind}")
     return Mistake(label, f"{textwrap.shorten(str(error), 300).rstrip('.') or kind}{place}.")
@@ -92,6 +94,6 @@ def students_line(error: BaseException) -> tuple[str, str]:
     for (frame, _), entry in reversed(list(frames)):
         if is_students(frame.f_globals):
             code = f": `{textwrap.shorten(entry.line, 200)}`" if entry.line else ""
-            inside = "" if entry.name == "<module>" else f"in {entry.name}, "
+            inside = "" if entry.name.startswith("<") else f"in {entry.name}, "
             return entry.name, f" ({inside}line {entry.lineno}{code})"
     return "", ""

@@ -12,10 +12,11 @@ from pathlib import Path
 
 import nbformat.reader
 from nbformat import NotebookNode
+from nbformat.v4 import new_output
 
 from ..files import write_whole
 from . import notes
-from .masters import checksum, file_bytes, tags
+from .masters import checksum, code_cells, file_bytes, tags
 
 EARLIER = "earlier"  # the folder, beside the copies, where old files are put aside
 
@@ -29,8 +30,18 @@ def fingerprint(cells: list[NotebookNode]) -> str:
 
 
 def stamped(lecture: NotebookNode) -> NotebookNode:
-    """A new working copy."""
+    """A new working copy. It shows that it has not been run, and whose results it holds."""
     notebook = copy.deepcopy(lecture)
+    whose = "the lecturer's run"
+    for cell in code_cells(notebook):
+        if "exercise" in tags(cell):
+            whose = "the lecturer's run, with the model answer"
+        for part in [cell, *cell.outputs]:
+            if "execution_count" in part:
+                part.execution_count = None
+        if cell.outputs:
+            label = f"*Stored from {whose}. You have not run this cell yet.*"
+            cell.outputs.insert(0, new_output("display_data", {"text/markdown": label}))
     handed = [{key: cell[key] for key in ["id", "cell_type", "source", "metadata"]} for cell in lecture.cells]
     notebook.metadata["copy"] = nbformat.from_dict({"of": fingerprint(lecture.cells), "handed": handed})
     return notebook
@@ -111,7 +122,7 @@ def correct(path: Path, mine: NotebookNode, handed: list[NotebookNode], lecture:
 
     notebook = stamped(lecture)
     notebook.metadata = mine.metadata | {"copy": notebook.metadata["copy"]}
-    notebook.cells, changes = merge(handed, mine.cells, lecture.cells)
+    notebook.cells, changes = merge(handed, mine.cells, notebook.cells)
     advice = "Your edits to this copy are still in it."
     if waiting := sum(map(notes.is_correction, notebook.cells)):
         advice += f' Look for the notes headed "Correction" ({waiting} in all).'

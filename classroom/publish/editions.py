@@ -10,7 +10,7 @@ from .masters import check_stored_run, read, tags
 
 BLANKS = {
     "SOLUTION": 'raise NotImplementedError("not written yet: replace this line with your code")',
-    "LIVE": 'raise NotImplementedError("not written yet: these steps are typed in class")',
+    "LIVE": 'raise NotImplementedError("not written yet: replace this line with the steps above")',
 }
 # The kinds of marked block that each edition blanks. The full edition is the master, markers and all.
 BLANKED = {"student": ["SOLUTION"], "live": ["SOLUTION", "LIVE"], "solutions": []}
@@ -61,7 +61,9 @@ def convert(notebook: NotebookNode, edition: str) -> None:
             after_exercise = True
             cell.outputs, cell.execution_count = [], None
             cell.metadata.tags = sorted({*tags(cell), "exercise"})
-        elif after_exercise and "demo" not in tags(cell):
+        elif "uses-answer" in tags(cell) and edition == "student":
+            cell.metadata.tags = [*tags(cell), "raises-exception"]  # Run All then goes on to the check
+        if after_exercise and "demo" not in tags(cell):
             # Such text comes from the solution: a grade, a learned μ.
             cell.outputs = [output for output in cell.outputs if "image/png" in output.get("data", {})]
     if edition == "live":

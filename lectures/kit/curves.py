@@ -121,11 +121,12 @@ def plot_curves(runs: Mapping[str, ArrayLike], hand_coded: float | None = None, 
     finish(ax, hand_coded, ylabel=averaged(unit))
 
 
-def plot_bands(batches: Mapping[str, ArrayLike], hand_coded: float | None = None, unit: str = RETURN) -> None:
-    """For each labelled (runs, episodes) array, the median and quartiles of the moving average."""
+def plot_bands(batches: Mapping[str, Any], hand_coded: float | None = None, unit: str = RETURN) -> None:
+    """Each labelled batch's median and quartiles, of the moving average. A run that ends keeps its last."""
     _, ax = plt.subplots()
     for (label, returns), dashes in zip(batches.items(), itertools.cycle(["-", "-.", ":"])):
-        averages = moving_average(returns)
+        longest = max(map(len, returns))
+        averages = np.array([np.pad(moving_average(run), (0, longest - len(run)), "edge") for run in returns])
         band(ax, numbered(averages), averages, label, dashes)
     finish(ax, hand_coded, ylabel=averaged(unit))
 

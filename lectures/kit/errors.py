@@ -43,6 +43,13 @@ def is_interrupt(error: BaseException | None) -> bool:
     return isinstance(error, KeyboardInterrupt)
 
 
+def typed_place(error: BaseException) -> str:
+    """The last line of the notebook's own that the error passed through, in brackets, if there is one."""
+    from classroom.marking.attempt import students_line  # only now, as most lectures never need the grader
+
+    return students_line(error)[1]
+
+
 def is_number(value: Any) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool)
 
@@ -73,26 +80,30 @@ def check_whole(value: Any, name: str, low: int, high: int) -> int:
     return int(value)
 
 
-def check_settings(settings: Mapping[str, Any], function: Callable) -> None:
-    """Each must be one of the function's optional arguments, and of the kind that its default is."""
+def check_settings(settings: Mapping[str, Any], function: Callable, **defaults: Any) -> None:
+    """Each must have a default, in the function or given here, and be of that default's kind."""
     parameters = inspect.signature(function).parameters.values()
-    defaults = {each.name: each.default for each in parameters if each.default is not each.empty}
+    defaults |= {each.name: each.default for each in parameters if each.default is not each.empty}
     for name, value in settings.items():
         if name not in defaults:
             raise BadSetting(f"There is no setting {name!r}. The settings are {', '.join(defaults)}.")
         if name == "lr":
             check_rate(value)
-        elif name == "lam":
+        elif name in ("gamma", "lam"):
             check_fraction(value, name)
         elif isinstance(defaults[name], int):
             check_whole(value, name, 1, 1_000_000)
+        elif isinstance(defaults[name], float):
+            check_positive(value, name)
         elif callable(defaults[name]) and not callable(value):
             raise BadSetting(f"{name} must be a function, without quotes, not {shown(value)}.")
 
 
 def check_steps(steps: int) -> None:
     if steps > MAX_STEPS:
-        raise BadSetting(f"An episode has passed {MAX_STEPS:,} steps. Give gym.make a max_episode_steps.")
+        raise BadSetting(
+            f"An episode has passed {MAX_STEPS:,} steps. Stop it at gym.make's max_episode_steps."
+        )
 
 
 def check_memory(size: int, what: str) -> None:

@@ -11,7 +11,7 @@ def once_answered(names: str, cell: str) -> None:
     shell = get_ipython()
     assert shell
     if blank := [name for name in names.split() if is_blank(shell.user_ns.get(name))]:
-        print(f"This cell will run once {' and '.join(blank)} {'is' if len(blank) == 1 else 'are'} written.")
+        print(f"This cell will run once you write {' and '.join(blank)}, and delete the `raise` left there.")
     else:
         shell.run_cell(cell)
 

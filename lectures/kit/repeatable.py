@@ -7,7 +7,7 @@ import gymnasium as gym
 import numpy as np
 import torch
 
-GRID = 2.0**20
+from .many_seeds.networks import GRID, round_to_grid
 
 
 class Rounded(gym.vector.VectorWrapper):
@@ -23,14 +23,14 @@ class Rounded(gym.vector.VectorWrapper):
 
     def step(self, actions: Any) -> Any:
         for core in self.cores:
-            core.state = np.rint(np.multiply(core.state, GRID)) / GRID
+            core.state = np.rint(np.divide(core.state, GRID)) * GRID
         return self.env.step(actions)
 
 
 def round_weights(optimizer: torch.optim.Optimizer, *_: Any) -> None:
     for group in optimizer.param_groups:
         for weights in group["params"]:
-            weights.data.mul_(GRID).round_().div_(GRID)
+            round_to_grid(weights)
 
 
 def rounded_adam(parameters: Iterable[torch.Tensor], **options: Any) -> torch.optim.Adam:

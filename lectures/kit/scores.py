@@ -11,6 +11,7 @@ import numpy as np
 from gymnasium.envs.classic_control.cartpole import CartPoleEnv
 
 from .errors import check_steps
+from .many_seeds.environments import portable
 
 ENOUGH_STEPS = 30_000  # for a yardstick, on a task whose episodes are long
 
@@ -46,7 +47,7 @@ def play(env: gym.Env, policy: Callable[[Any], Any], seed: int) -> Episode:
 
 
 def random_episodes(env: gym.Env, seeds: Iterable[int]) -> list[Episode]:
-    env = copy.deepcopy(env)
+    env = portable(copy.deepcopy(env))
     env.action_space.seed(0)
     return [play(env, lambda _: env.action_space.sample(), seed) for seed in seeds]
 
@@ -73,7 +74,7 @@ def yardsticks(env: gym.Env) -> Yardsticks:
 
 @functools.lru_cache(maxsize=16)
 def measured(pickled: bytes) -> Yardsticks:
-    env = cloudpickle.loads(pickled)
+    env = portable(cloudpickle.loads(pickled))
     env.action_space.seed(0)
     random = mean_return(env, lambda _: env.action_space.sample(), range(500))
     if not is_cartpole(env):

@@ -4,7 +4,7 @@ import contextlib
 import contextvars
 import threading
 import time
-from collections.abc import Collection, Iterator, Sized
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -19,9 +19,6 @@ class Loop:
     unit: str
     total: int
     done: int = 0
-
-    def count(self, finished: Sized) -> None:
-        self.done = len(finished)
 
 
 running: list[Loop] = []  # from the outermost in

@@ -9,7 +9,7 @@ import numba
 
 from throw_sim import jit
 
-KERNELS = Path(__file__).parent / "many_seeds"
+KERNELS = Path(__file__).parent
 
 
 def use_every_kernel() -> None:
@@ -19,6 +19,7 @@ def use_every_kernel() -> None:
 
     from . import Critics, Policies, discounted_sums, portable
     from .many_seeds.tasks import MODULES
+    from .typed_loop.records import Records
 
     rl.throw([0, 0, 0])
     rl.rollout([0, 0, 0])
@@ -31,6 +32,7 @@ def use_every_kernel() -> None:
         episodes = policies.play(seed=0)
         discounted_sums(episodes.rewards, 0.5)
         episodes.returns()
+        Records(2, policies.sizes[0]).note(episodes, episodes.rewards.numpy(), 0, episodes.states.numpy())
         losses = policies.log_prob(episodes) + Critics([0, 1], env=env).values(episodes)
         (losses * episodes.rewards + episodes.states[..., 0]).sum().backward()
 
@@ -42,7 +44,7 @@ def compile_once() -> None:
     if note.exists():
         return
     print("Compiling the simulators. This happens once, and takes about twenty seconds.", flush=True)
-    if subprocess.call([sys.executable, "-m", __name__], cwd=KERNELS.parents[2]) == 0:
+    if subprocess.call([sys.executable, "-m", __name__], cwd=KERNELS.parents[1]) == 0:
         with contextlib.suppress(OSError):  # a read-only installation compiles into the user's own cache
             note.parent.mkdir(exist_ok=True)
             note.touch()

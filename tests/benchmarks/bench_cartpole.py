@@ -41,8 +41,8 @@ def run():
     cells = notebooks.run(notebook).cells
     yield speed_up("02's typed run, live curve included", seconds_in(cells, "training"), slow, 2.5)
     typical = statistics.median(map(cell_seconds, cells[-5:]))
-    yield speed_up("its what-if cell, figure included", typical, slow, 60)
-    yield in_loops("its many-seed section", seconds_in(cells, "seeds", "ends"), slow, 0.4)
+    yield speed_up("its what-if cell, figure included", typical, slow, 40)
+    yield in_loops("its many-seed section", seconds_in(cells, "seeds", "ends"), slow, 0.25)
     for name, (old, new, limit) in EDITS.items():
         notebook = notebooks.read("02")
         for cell in notebook.cells:

@@ -16,7 +16,7 @@ class Frozen:
     """One run's policy, copied so that each copy plays one episode and gives one estimate."""
 
     def __init__(self, policies: Policies, run: int, copies: int = 2000) -> None:
-        self.copies = Policies(range(copies), policies.hidden, policies.activation)
+        self.copies = Policies(range(copies), policies.hidden, policies.activation, policies.env)
         self.copies.weights.data[:] = policies.weights.data[run]
         self.episodes = self.copies.play(seed=0, own_starts=True)
         self.log_probs = self.copies.log_prob(self.episodes)

@@ -1,7 +1,7 @@
 """One small network per seed, under autograd: the part that policies and critics share."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -29,8 +29,12 @@ def checked_seeds(seeds: Iterable[int]) -> list[int]:
     return [check_whole(seed, "A seed", 0, MAX_SEED) for seed in seeds]
 
 
-def round_to_grid(weights: torch.Tensor) -> None:
-    weights.detach().mul_(1 / GRID).round_().mul_(GRID)
+def round_to_grid(weights: torch.Tensor, grid: float = GRID) -> None:
+    values = weights.detach().numpy()
+    values *= 1 / grid
+    np.rint(values, out=values)
+    values *= grid
+    torch.autograd.graph.increment_version(weights)
 
 
 def first_weights(sizes: list[int], words: np.ndarray) -> np.ndarray:
@@ -45,8 +49,8 @@ class Attach(torch.autograd.Function):
     """Gives a result computed by the kernels its way back to the weights."""
 
     @staticmethod
-    def forward(ctx: Any, result: np.ndarray, back: Callable, *weights: torch.Tensor) -> torch.Tensor:
-        ctx.save_for_backward(*weights)  # so that autograd objects if they change before backward
+    def forward(ctx: Any, result: np.ndarray, back: Callable, weights: torch.Tensor) -> torch.Tensor:
+        ctx.save_for_backward(weights)
         ctx.back = back
         return torch.from_numpy(result)
 
@@ -54,19 +58,8 @@ class Attach(torch.autograd.Function):
     def backward(ctx: Any, upstream: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
         if torch.is_grad_enabled():
             raise NotImplementedError("These networks have first derivatives only; see .network(run).")
-        gradient = ctx.back(upstream.numpy()).ravel()
-        return None, None, *map(torch.from_numpy, cut_like(ctx.saved_tensors, gradient))
-
-
-def cut_like(tensors: Sequence[torch.Tensor], values: np.ndarray) -> Iterator[np.ndarray]:
-    """Flat `values`, in pieces with the shapes of the tensors."""
-    for tensor in tensors:
-        yield values[: tensor.numel()].reshape(tensor.shape)
-        values = values[tensor.numel() :]
-
-
-def joined(tensors: Sequence[torch.Tensor]) -> np.ndarray:
-    return np.concatenate([tensor.detach().numpy() for tensor in tensors], axis=None, dtype=float)
+        _ = ctx.saved_tensors  # reading them is what makes autograd object, if they have changed
+        return None, None, torch.from_numpy(ctx.back(upstream.numpy()))
 
 
 class Networks(nn.Module):
@@ -123,13 +116,13 @@ class Networks(nn.Module):
         """Round to multiples of 2^-20, wiping out the last-bit differences between CPUs before they grow."""
         round_to_grid(self.weights)
 
-    def _in_use(self) -> list[torch.Tensor]:
+    def _in_use(self) -> torch.Tensor:
         """The weights that the kernels work with."""
-        return [self.weights]
+        return self.weights
 
-    def _rows(self, weights: list[torch.Tensor]) -> np.ndarray:
+    def _rows(self, weights: torch.Tensor) -> np.ndarray:
         """The weights for a kernel, which checks nothing itself."""
-        rows = weights[0].detach().numpy()
+        rows = weights.detach().numpy()
         shape = (len(self.seeds), len(self._layout[1]))
         if rows.dtype != np.float64 or rows.shape != shape:
             raise BadSetting(
@@ -168,4 +161,4 @@ class Networks(nn.Module):
             spread(learning.differentiate, steps._total, *question, slopes, pulls, gradient)
             return gradient
 
-        return Attach.apply(steps._shaped(results), back, *weights)
+        return Attach.apply(steps._shaped(results), back, weights)

@@ -1,5 +1,6 @@
 """The policies that play a task for many seeds at once, and the critics that judge its states."""
 
+import copy
 import math
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -40,6 +41,7 @@ class Policies(Networks):
         outputs = gym.spaces.flatdim(space)
         log_sigmas = [round(math.log(spread) / GRID) * GRID for spread in gaussian.spread] if gaussian else []
         super().__init__(seeds, hidden, activation, input_size(env), outputs, log_sigmas)
+        self.env = copy.deepcopy(env)
         self._first = None if gaussian else int(space.start)
         self._action_size = outputs if gaussian else 1
         self._grid = ACTION_GRID * min(1.0, float(gaussian.unit.min())) if gaussian else 0.0
@@ -59,11 +61,11 @@ class Policies(Networks):
         with torch.inference_mode(False):
             return torch.from_numpy(factors), torch.from_numpy(shifts)
 
-    def _in_use(self) -> list[torch.Tensor]:
+    def _in_use(self) -> torch.Tensor:
         if self._stretch is None:
-            return [self.weights]
+            return self.weights
         factors, shifts = self._stretch
-        return [self.weights * factors + shifts]
+        return self.weights * factors + shifts
 
     def play(
         self, seed: int, episodes: int | None = None, own_starts: bool = False, restart: bool = False

@@ -1,172 +1,134 @@
-"""Compiled stand-ins for the notebook's `play`: for one run of its own network, and for many runs at once."""
+"""The compiled stand-in for the notebook's `play`, for one seed or many, and the check that it is one."""
 
 from collections.abc import Sequence
 from typing import Any
 
-import gymnasium as gym
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..many_seeds.networks import cut_like, joined
+from ..many_seeds.episodes import Episodes
 from ..many_seeds.policies import Policies
-from .run import Recipe, Run, Watched
+from .per_seed import LogProbs, Reward
+from .recipe import Recipe, Watched, muted, resume_sampling
+from .records import Holder, Records
+from .run import Run
 
-CHECK_EVERY = 200  # episodes
-FINE = 2.0**30
+KNOWN_LAYERS = {"Linear", "ReLU", "Tanh", "Softmax", "LogSoftmax"}
+NETWORKS = "nn.Linear layers with biases, and either nn.ReLU or nn.Tanh between them"
+OTHER_START = "Your `play` does not start its episodes as `env.reset(seed=seed)` does"
+OTHER_CHOICE = f"Your `play` does not sample and score its actions by the softmax of {NETWORKS}"
+OTHER_ENDING = (
+    "Your `play` has its own way to end an episode (for another cap, give gym.make max_episode_steps)"
+)
+OTHER_REWARDS = "Your `play` changes the rewards"
 
 
 class NotTheSame(Exception):
-    """A stand-in gave another result than the code that it stands in for."""
+    """Compiled playing cannot stand in for the typed code. The text says why."""
 
 
-def steady(weights: Tensor) -> None:
-    """Round to nine decimals, before last bits that differ between computers can grow into other runs."""
-    values = weights.detach().numpy()
-    values *= FINE
-    np.rint(values, out=values)
-    values /= FINE
+def as_row(tensors: Any) -> np.ndarray:
+    return nn.utils.parameters_to_vector(tensors).detach().numpy()
 
 
-def as_row(policy: nn.Module) -> np.ndarray:
-    return joined(list(policy.parameters()))
-
-
-def load(policy: nn.Module, row: np.ndarray) -> None:
-    parameters = list(policy.parameters())
-    for weights, part in zip(parameters, cut_like(parameters, row), strict=True):
-        weights.detach().numpy()[...] = part
-
-
-def widths_of(policy: nn.Module) -> list[int]:
-    """Of its hidden layers, if it is a plain stack of them. If it is not, playing will show that."""
-    return [len(weights) for weights in policy.parameters() if weights.ndim == 2][:-1]
-
-
-def portable_start(policy: nn.Module, drawn: np.ndarray) -> np.ndarray:
-    """`nn.Linear` draws its weights an ulp apart on some computers. `Policies` draws the same on all."""
-    typed = as_row(policy)
-    return np.where(np.abs(typed - drawn) < 2e-7, drawn, typed)
+def like_network(network: nn.Module, recipe: Recipe, seeds: Sequence[int]) -> Policies:
+    layers = [type(layer).__name__ for layer in network.modules() if not any(layer.children())]
+    parameters = list(network.parameters())
+    widths = [len(biases) for biases in parameters[1:-1:2]]
+    if set(layers) - KNOWN_LAYERS or not widths or len(parameters) != 2 * layers.count("Linear"):
+        raise NotTheSame(f"Your network has {', '.join(layers)}, and compiled playing needs {NETWORKS}")
+    return Policies(seeds, widths, "tanh" if "Tanh" in layers else "relu", recipe.env)
 
 
 def packed_like(example: Any, values: Tensor) -> Any:
     """`values` as a tensor, an array or a list, whichever the typed `play` returns."""
     if isinstance(example, Tensor):
-        return values if values.dtype == example.dtype else values.to(example.dtype)
+        return values.to(example.dtype)
     if isinstance(example, np.ndarray):
         return values.numpy().astype(example.dtype)
-    return list(values) if values.requires_grad or values.ndim > 1 else values.tolist()
+    return list(values) if values.requires_grad else values.tolist()
 
 
-def unpacked(values: Any) -> Tensor:
-    if isinstance(values, Tensor):
-        return values.double()
-    return torch.stack([torch.as_tensor(value) for value in values]).double()
+def agree(typed: Any, ours: Any) -> bool:
+    """To within what a typed `play` loses by working in float32."""
+    return np.shape(typed) == np.shape(ours) and np.allclose(typed, ours, rtol=1e-5, atol=1e-6)
 
 
-class Borrowing(Policies):
-    """Plays with the weights of another network, which its gradients flow back to."""
+class CompiledPlay:
+    """The loop gets `policies` for its policy, and no environment, so it can use neither unseen."""
 
-    def borrow(self, weights: Sequence[Tensor]) -> None:
-        self.borrowed = list(weights)
-        self.row = joined(weights).reshape(1, len(self._layout[1]))
+    def __init__(self, recipe: Recipe, seeds: Sequence[int], example: tuple[Any, Any]) -> None:
+        self.recipe, self.seeds, self.example = recipe, seeds, example
+        self.networks, self.generators = [], []
+        for seed in seeds:
+            self.networks.append(recipe.new_policy(seed))
+            self.generators.append(torch.get_rng_state())
+        self.policies = like_network(self.networks[0], recipe, seeds)
+        self.rows = self.policies.weights.detach().numpy()
+        # nn.Linear draws its weights an ulp apart on some computers. Policies draws the same on all.
+        typed = np.array([as_row(network.parameters()) for network in self.networks])
+        np.copyto(self.rows, typed, where=np.abs(typed - self.rows) > 2e-7)
+        self.records = Records(len(seeds), self.policies.sizes[0])
+        self.paid, self.capped = np.zeros(len(seeds)), np.zeros(len(seeds), dtype=int)
 
-    def _in_use(self) -> list[Tensor]:
-        return self.borrowed
-
-    def _rows(self, weights: list[Tensor]) -> np.ndarray:
-        return self.row
-
-
-class PlayOne:
-    """The loop gets the notebook's own network and the typed shapes, so any style of update works.
-
-    Now and then the typed `play` is given the same weights and random numbers, and must agree.
-    """
-
-    def __init__(self, recipe: Recipe, seed: int, activation: str, rounding: bool) -> None:
-        self.recipe, self.activation, self.rounding = recipe, activation, rounding
-        self.policy, self.env = recipe.start(seed)
-        self.compiled = Borrowing([seed], widths_of(self.policy), activation, recipe.env)
-        self.parameters = list(self.policy.parameters())
-        self.draws_owed = 0
-        self.kinds_checked: set[tuple[int, bool]] = set()
-        self.example: Any = None  # of what the typed `play` returns
-        if rounding:
-            load(self.policy, portable_start(self.policy, as_row(self.compiled)))
-
-    def __call__(self, policy: nn.Module, env: Watched, seed: int) -> tuple[Any, Any]:
-        env.before_episode(env.returns)
-        parameters = self.parameters if policy is self.policy else list(policy.parameters())
-        if self.rounding:
-            for weights in parameters:
-                steady(weights)
-        self.compiled.borrow(parameters)
-        episodes = self.compiled.play(seed)
-        log_probs = self.compiled.log_prob(episodes).view(-1)
-        rewards = episodes.rewards.view(-1)
-        capped = bool(episodes.capped)
-        kind = episodes.steps.bit_length(), capped
-        if len(env.returns) % CHECK_EVERY == 0 or kind not in self.kinds_checked:
-            self.check(policy, env.env, seed, log_probs, rewards)
-            self.kinds_checked.add(kind)
-        else:
-            self.draws_owed += episodes.steps * self.compiled.sizes[-1]
-        env.returns.append(sum(rewards.tolist()))
-        env.capped += capped
-        return packed_like(self.example[0], log_probs), packed_like(self.example[1], rewards)
-
-    def catch_up(self) -> None:
-        """Bring torch's generator to where the typed `play` would have left it."""
-        while self.draws_owed:
-            self.draws_owed -= len(torch.rand(min(self.draws_owed, 100_000), dtype=torch.float64))
-
-    def check(self, policy: nn.Module, env: gym.Env, seed: int, log_probs: Tensor, rewards: Tensor) -> None:
-        def facts(log_probs: Tensor, rewards: Tensor) -> list[Tensor]:
-            if not log_probs.requires_grad:
-                return [rewards, log_probs]
-            learning = [weights for weights in policy.parameters() if weights.requires_grad]
-            return [rewards, log_probs, *torch.autograd.grad(log_probs.sum(), learning, retain_graph=True)]
-
-        self.catch_up()
-        self.example = self.recipe.play(policy, env, seed)
-        typed = facts(*map(unpacked, self.example))
-        for theirs, ours in zip(typed, facts(log_probs, rewards), strict=True):
-            room = 1e-4 * (1 + theirs.abs().max())  # for a typed `play` that works in float32
-            if theirs.shape != ours.shape or not (theirs - ours).abs().max() < room:
-                raise NotTheSame
-
-
-class PlayMany:
-    """Tensors gain a last axis, with a run in each column. The first must play as it did alone."""
-
-    def __init__(self, recipe: Recipe, seeds: Sequence[int], alone: PlayOne) -> None:
-        self.recipe, self.alone = recipe, alone
-        self.policies = Policies(seeds, widths_of(alone.policy), alone.activation, recipe.env)
-        self.networks = []
-        for row, seed in zip(self.policies.weights.detach().numpy(), seeds, strict=True):
-            torch.default_generator.manual_seed(seed)
-            self.networks.append(recipe.make_policy())
-            row[:] = portable_start(self.networks[-1], row)
-        self.returns: list[np.ndarray] = []
-        self.capped = np.zeros(len(seeds), dtype=int)
-
-    def __call__(self, policies: Policies, env: Watched, seed: int) -> tuple[Any, Any]:
-        env.before_episode(self.returns)
-        steady(policies.weights)
-        episodes = policies.play(seed)
-        returns = episodes.returns().numpy()
-        if returns[0] != self.alone.env.returns[len(self.returns)]:
-            raise NotTheSame
-        self.returns.append(returns)
+    def __call__(self, policy: nn.Module, env: None, seed: int) -> tuple[Any, Any]:
+        if policy is not self.policies or env is not None:
+            raise NotTheSame("Your `reinforce` gives `play` another policy or environment than its own")
+        episodes = self.policies.play(seed)
+        log_probs, rewards = self.policies.log_prob(episodes), episodes.rewards
+        self.records.note(episodes, log_probs.detach().numpy(), seed, policy.weights.detach().numpy())
+        self.paid += rewards.numpy().sum(1)
         self.capped += episodes.capped.numpy()
-        log_probs, rewards = self.alone.example
-        return packed_like(log_probs, policies.log_prob(episodes).T), packed_like(rewards, episodes.rewards.T)
+        if len(self.seeds) == 1:
+            return packed_like(self.example[0], log_probs.view(-1)), packed_like(self.example[1], rewards[0])
+        by_step = packed_like(self.example[0], log_probs.T.as_subclass(LogProbs))
+        return by_step, list(map(Reward, rewards.numpy().T.copy()))
 
-    def runs(self) -> list[Run]:
-        runs, returns = [], np.transpose(self.returns)
-        for row, (seed, network) in enumerate(zip(self.policies.seeds, self.networks, strict=True)):
-            load(network, self.policies.weights[row].detach().numpy())
-            generator = torch.Generator().manual_seed(seed).get_state()
-            runs.append(Run(self.recipe, seed, returns[row], int(self.capped[row]), network, generator))
+    def network(self, run: int, weights: np.ndarray) -> nn.Module:
+        """The notebook's own network for that run, with these weights."""
+        nn.utils.vector_to_parameters(torch.tensor(weights), self.networks[run].parameters())
+        return self.networks[run]
+
+    def check(self) -> None:
+        """The typed `play` repeats each episode that holds a record."""
+        if not torch.equal(torch.get_rng_state(), self.generators[-1]):
+            raise NotTheSame("Your `reinforce` draws from torch's generator (numpy's would do instead)")
+        env, alone = self.recipe.new_env(0), like_network(self.networks[0], self.recipe, [0])
+        for holder in self.records.episodes():
+            with muted():
+                self.repeat(holder, env, alone)
+
+    def repeat(self, holder: Holder, env: Watched, alone: Policies) -> None:
+        network = self.network(holder.run, holder.weights)
+        resume_sampling(self.generators[holder.run], holder.steps_before * alone.sizes[-1])
+        typed = self.recipe.episode(network, env, holder.seed)
+        episodes = Episodes(holder.record, alone._first, False, ([], 0))
+        ours = episodes.of(0)
+        if not agree(typed.states[0], ours.states[0]):
+            raise NotTheSame(OTHER_START)
+        if any(theirs != mine for theirs, mine in zip(typed.actions, ours.actions, strict=False)):
+            raise NotTheSame(OTHER_CHOICE)
+        if len(typed.actions) != len(ours.actions):
+            raise NotTheSame(OTHER_ENDING)
+        if not agree(typed.rewards, ours.rewards):
+            raise NotTheSame(OTHER_REWARDS)
+        alone.weights.data[0] = torch.from_numpy(holder.weights)
+        log_probs = alone.log_prob(episodes)[0]
+        if not agree(with_gradient(typed.log_probs, network), with_gradient(log_probs, alone)):
+            raise NotTheSame(OTHER_CHOICE)
+
+    def runs(self, returns: list) -> list[Run]:
+        table = np.array([getattr(each, "by_seed", each) for each in returns], dtype=float)
+        columns = table.reshape(len(returns), len(self.seeds)).T
+        runs = []
+        for run, seed in enumerate(self.seeds):
+            results = columns[run], self.paid[run], int(self.capped[run])
+            network = self.network(run, self.policies.weights[run].detach().numpy())
+            draws = self.records.steps[run] * self.policies.sizes[-1]
+            runs.append(Run(self.recipe, seed, *results, network, self.generators[run], draws))
         return runs
+
+
+def with_gradient(log_probs: Tensor, network: nn.Module) -> np.ndarray:
+    return as_row([log_probs, *torch.autograd.grad(log_probs.sum(), list(network.parameters()))])

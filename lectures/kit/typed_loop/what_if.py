@@ -1,106 +1,146 @@
 """Call the notebook's own loop for other rates and seeds, with the playing swapped for compiled playing.
 
-Each short cut is tried by playing, and dropped if it gives another result. Nothing is kept between calls.
+Each short cut is tried, and dropped if it gives another result. Nothing is kept between calls.
 """
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 import gymnasium as gym
 import numpy as np
-import torch
+from torch import nn
 
-from ..errors import Diverged, Stopped, is_interrupt
-from ..many_seeds.environments import task_of
-from ..many_seeds.networks import ACTIVATIONS, checked_seeds
-from ..waiting import counting, progress
-from .compiled_play import NotTheSame, PlayMany, PlayOne, as_row
-from .run import Play, Recipe, Run, Watched, as_typed, check_finite, finished, generators_kept, typed_run
+from ..errors import Diverged, Stopped, is_interrupt, typed_place
+from ..many_seeds.environments import name_of, task_of
+from ..many_seeds.networks import checked_seeds
+from ..waiting import progress
+from .compiled_play import CompiledPlay, NotTheSame, agree, as_row
+from .recipe import Recipe, as_typed, muted
+from .run import Run, typed_run
 
 # The seeds that a class can wait for. Six are the fewest that give a median an interval.
 ONE_AT_A_TIME, STEPPED_IN_PYTHON = 16, 6
-TRIAL_EPISODES = 3
+TRIAL_STEPS = 2  # Adam's first step shows only the gradient's signs
+NEEDS_LAYERS = "Your `reinforce` works on the network's layers, or on the environment"
+NEEDS_ONE_SEED = "Your `reinforce` needs one seed's own numbers"
+MIXES_SEEDS = (
+    "Your `reinforce` mixes the seeds, as `.mean()`, `torch.sum`, `len(rewards)` and `clip_grad_norm_` do "
+    "(`log_probs.sum()` keeps them apart)"
+)
 
 
 class Enough(BaseException):
     """Ends a trial."""
 
 
-def check_repeatable(recipe: Recipe, seed: int) -> None:
-    def trial() -> np.ndarray:
-        def stop_early(returns: list[float]) -> None:
-            check_finite(policy)
-            if len(returns) == TRIAL_EPISODES:
-                raise Enough
-
-        policy, env = recipe.start(seed)
-        env.before_episode = stop_early
-        with contextlib.suppress(Enough):
-            recipe.learn(policy, env, recipe.play)
-        return as_row(policy)
-
-    if not np.array_equal(trial(), trial(), equal_nan=True):
-        raise Stopped(
-            "Two runs from one seed differ, so each run is affected by the one before. "
-            "Is a list, a baseline or a generator kept outside the function? Move it inside."
-        )
+class OneAtATime(Exception):
+    """The loop cannot be run for many seeds at once. The text says why."""
 
 
 @contextlib.contextmanager
-def tried() -> Iterator[None]:
-    """Whatever goes wrong in a short cut, the longer way is taken. A real slip shows again there."""
+def short_cut(kind: type[Exception], cause: str) -> Iterator[None]:
+    """Prints nothing, and turns an error into a reason for a longer way. A real slip shows again there."""
     try:
-        yield
+        with muted():
+            yield
     except Exception as error:
-        if isinstance(error, Diverged) or is_interrupt(error):
+        if isinstance(error, Diverged | NotTheSame | OneAtATime) or is_interrupt(error):
             raise
+        raise kind(cause + typed_place(error)) from error
 
 
-def learn(recipe: Recipe, policy: torch.nn.Module, env: Watched, play: Play, unit: str) -> None:
-    with counting(recipe.n_episodes, unit) as loop:
-        env.before_episode = loop.count
-        recipe.learn(policy, env, play)
+def trial(recipe: Recipe, policy: nn.Module, env: gym.Env | None, play: Callable) -> np.ndarray:
+    """The weights after the loop's first steps."""
+
+    def until_enough(*arguments: Any, **options: Any) -> Any:
+        seen.add(as_row(policy.parameters()).tobytes())
+        if len(seen) > TRIAL_STEPS:
+            raise Enough
+        return play(*arguments, **options)
+
+    seen: set[bytes] = set()
+    with contextlib.suppress(Enough):
+        recipe.learn(policy, env, until_enough)
+    return as_row(policy.parameters())
 
 
-def compiled_run(recipe: Recipe, seed: int, rounding: bool) -> tuple[Run, PlayOne] | None:
-    """None, if no compiled playing equals the typed playing."""
-    for activation in ACTIVATIONS:
-        with tried():
-            play = PlayOne(recipe, seed, activation, rounding)
-            learn(recipe, play.policy, play.env, play, f"episodes of seed {seed}")
-            play.catch_up()
-            return finished(recipe, seed, play.policy, play.env), play
-    return None
+class Question:
+    """One what-if, and the seeds that it is still to be answered for."""
 
+    def __init__(self, recipe: Recipe, seeds: list[int], patient: bool) -> None:
+        self.recipe, self.seeds, self.patient = recipe, seeds, patient
+        with muted():
+            self.typed_start = trial(recipe, *recipe.start(seeds[0]), recipe.play)
+            again = trial(recipe, *recipe.start(seeds[0]), recipe.play)
+            self.example = recipe.play(*recipe.start(seeds[0]), 0)
+        if not np.array_equal(self.typed_start, again):
+            raise Stopped(
+                "Two runs from one seed differ. Is a list, a baseline or a generator kept outside the "
+                "function? Move it inside, and give a generator of your own a seed."
+            )
 
-def lone_run(recipe: Recipe, seed: int) -> Run:
-    if compiled := compiled_run(recipe, seed, rounding=True):
-        return compiled[0]
-    return slow_run(recipe, seed)
+    def slower(self, cause: object, way: str, count: int) -> None:
+        """Says so, and keeps only the first few seeds."""
+        taken = self.seeds if self.patient else self.seeds[:count]
+        cut = f", for the first {len(taken)} of {len(self.seeds)} seeds" if taken != self.seeds else ""
+        print(f"{cause}. So {way}{cut}.")
+        self.seeds = taken
 
+    def starts_alike(self, seeds: list[int]) -> bool:
+        play = CompiledPlay(self.recipe, seeds, self.example)
+        weights = trial(self.recipe, play.policies, None, play)
+        play.check()
+        return agree(self.typed_start, weights[: len(self.typed_start)])
 
-def slow_run(recipe: Recipe, seed: int) -> Run:
-    with counting(recipe.n_episodes, "episodes") as loop:
-        return typed_run(recipe, seed, loop.count)
+    def compiled(self, seeds: list[int]) -> list[Run]:
+        play = CompiledPlay(self.recipe, seeds, self.example)
+        returns = self.recipe.learn(play.policies, None, play)
+        play.check()
+        return play.runs(returns)
 
+    def alone(self, seed: int) -> Run:
+        return self.compiled([seed])[0]
 
-def all_at_once(recipe: Recipe, seeds: list[int], first: PlayOne) -> list[Run] | None:
-    """None, unless the first run and the worst of the others are just what they are alone."""
-    with tried():
-        play = PlayMany(recipe, seeds, first)
-        learn(recipe, play.policies, recipe.start(seeds[0])[1], play, "episodes of all seeds")
-        runs = play.runs()
-        worst = min(runs[1:], key=lambda run: run.returns.sum())
-        if not np.array_equal(worst.returns, lone_run(recipe, worst.seed).returns):
-            raise NotTheSame
+    def all_at_once(self, first: Run) -> list[Run]:
+        """Two runs must be what they are alone: the first, and the one with the lowest return of all."""
+        with short_cut(OneAtATime, NEEDS_ONE_SEED):
+            if not self.starts_alike(self.seeds[:2]):
+                raise OneAtATime(MIXES_SEEDS)
+            runs = self.compiled(self.seeds)
+            lowest = min(runs[1:], key=lambda run: run.returns.min())
+            pairs = [(runs[0], first), (lowest, self.alone(lowest.seed))]
+        if not all(agree(together.returns, alone.returns) for together, alone in pairs):
+            raise OneAtATime(MIXES_SEEDS)
         return runs
-    return None
+
+    def every_seed(self, first: Run) -> list[Run]:
+        if not task_of(self.recipe.env):
+            cause = f"{name_of(self.recipe.env)}, or a wrapper round it, is not compiled"
+            self.slower(cause, "gymnasium takes the steps", STEPPED_IN_PYTHON)
+        try:
+            return self.all_at_once(first)
+        except OneAtATime as cause:
+            self.slower(cause, "the seeds go one at a time", ONE_AT_A_TIME)
+        with short_cut(NotTheSame, NEEDS_LAYERS):
+            return [first, *map(self.alone, progress(self.seeds[1:], "more seeds"))]
+
+    def with_compiled_play(self) -> list[Run]:
+        """What the loop prints for the first seed is shown, once the answer stands."""
+        with short_cut(NotTheSame, NEEDS_LAYERS):
+            if not self.starts_alike(self.seeds[:1]):
+                raise NotTheSame(NEEDS_LAYERS)
+            with muted() as printed:
+                first = self.alone(self.seeds[0])
+        runs = self.every_seed(first) if len(self.seeds) > 1 else [first]
+        print(printed.getvalue(), end="")
+        return runs
 
 
 def what_if(
     make_policy: Callable,
     env: gym.Env,
-    play: Play,
+    play: Callable,
     reinforce: Callable,
     lr: float,
     n_episodes: int,
@@ -108,27 +148,13 @@ def what_if(
     patient: bool = False,
 ) -> list[Run]:
     """What `train` would give for each seed. Unless `patient`, a slow way takes only the first few seeds."""
-
-    def fewer(reason: str, count: int) -> list[int]:
-        taken = chosen if patient else chosen[:count]
-        cut = f", for the first {len(taken)} of {len(chosen)} seeds" if taken != chosen else ""
-        print(f"{reason}{cut}.")
-        return taken
-
     recipe = Recipe(make_policy, env, play, reinforce, lr, n_episodes)
-    chosen = checked_seeds(seeds)
-    with as_typed(recipe), generators_kept():
-        check_repeatable(recipe, chosen[0])
-        compiled = compiled_run(recipe, chosen[0], rounding=len(chosen) > 1)
-        if not compiled:
-            chosen = fewer("Compiled playing differs from your `play`, so yours is used", STEPPED_IN_PYTHON)
-            return [slow_run(recipe, seed) for seed in progress(chosen, "seeds")]
-        first, player = compiled
-        if len(chosen) == 1:
-            return [first]
-        if not task_of(env):
-            chosen = fewer("This task is not compiled, so gymnasium takes the steps", STEPPED_IN_PYTHON)
-        if runs := all_at_once(recipe, chosen, player):
-            return runs
-        chosen = fewer("This loop cannot keep many runs apart, so they go one at a time", ONE_AT_A_TIME)
-        return [first, *(lone_run(recipe, seed) for seed in progress(chosen[1:], "seeds"))]
+    with as_typed():
+        question = Question(recipe, checked_seeds(seeds), patient)
+        try:
+            return question.with_compiled_play()
+        except NotTheSame as cause:
+            question.slower(cause, "nothing is compiled", STEPPED_IN_PYTHON)
+        first = typed_run(recipe, question.seeds[0])
+        with muted():
+            return [first, *(typed_run(recipe, seed) for seed in progress(question.seeds[1:], "more seeds"))]
