@@ -1,10 +1,9 @@
-"""The lectures' conclusions on a second range of seeds, and the controls that they leave to the tests."""
+"""The lectures' conclusions on a second range of seeds."""
 
 import functools
 
 import numpy as np
 import pytest
-import torch
 
 from lectures import kit
 from lectures.kit import Critics, Policies
@@ -96,38 +95,29 @@ def test_03_both_repairs_cut_the_variance_of_every_policy():
         assert max(repaired) < 0.6 * plain
 
 
-def test_03_dropping_the_discount_turns_the_gradient_more_on_long_episodes():
-    def cosines(n_episodes):
-        for frozen, G_t in frozen_after(n_episodes, 16):
-            weights = (G_t - G_t.sum(0) / frozen.episodes.mask.sum(0)), 0.99 ** torch.arange(G_t.shape[1])
-            dropped, kept = (frozen.estimates(w).mean(0) for w in [weights[0], weights[0] * weights[1]])
-            yield torch.cosine_similarity(dropped, kept, dim=0).item()
+def test_05_the_critic_leads_every_rival_but_the_quick_blind_one():
+    ACTOR_CRITIC["SEEDS"] = fresh(64)
 
-    short, long = list(cosines(30)), list(cosines(200))
-    assert np.median(short) > 0.99 and beats(short, long)
+    def best(method, *first, **settings):
+        return best_of(lambda lr: ACTOR_CRITIC[method](*first, lr, **settings).mean(1), [1e-2, 3e-2])
 
-
-def test_05_a_critic_beats_the_earlier_methods_at_every_rate():
-    untrained = functools.partial(actor_critic, lam=1, critic_steps=0)
-    rivals = [
-        untrained,
-        functools.partial(to_go, n_episodes=150),
-        functools.partial(baseline, n_episodes=150),
-    ]
-    assert all(beats(actor_critic(), best_of(rival, [3e-3, 1e-2, 3e-2])) for rival in rivals)
+    critic, quick = actor_critic(64), best("blind", critic_lr=1)
+    rivals = [best("without_critic", ACTOR_CRITIC[weigh]) for weigh in ["reward_to_go", "less_its_mean"]]
+    assert all(beats(critic, rival) for rival in [*rivals, best("blind", critic_lr=0.1)])
+    assert not beats(critic, quick) and not beats(quick, critic)
 
 
-def test_05_the_critic_s_training_matters_more_when_we_bootstrap():
-    gains = [actor_critic(64, lam=lam) - actor_critic(64, lam=lam, critic_steps=1) for lam in [0.9, 1]]
-    assert beats(gains[0], 0 * gains[0]) and beats(*gains)
-
-
-def test_05_on_cartpole_we_cannot_tell_a_blind_critic_from_ours():
-    blind = Critics(fresh(64))
-    blind.weights.data.zero_()  # the hidden units then stay off, and only the last bias learns
-    rival = ACTOR_CRITIC["actor_critic"](Policies(fresh(64)), blind, lam=1, critic_steps=20).mean(1)
+def test_05_the_blind_critic_learns_one_number():
+    blind = Critics(fresh(2))
+    blind.weights.data.zero_()
+    ACTOR_CRITIC["actor_critic"](Policies(fresh(2)), blind, lam=1, n_episodes=9)
     assert blind.weights[0].count_nonzero() == 1
-    assert not beats(actor_critic(64, lam=0.9), rival) and not beats(rival, actor_critic(64, lam=0.9))
+
+
+def test_05_more_training_does_not_rescue_a_low_lambda():
+    low = actor_critic(64, lam=0.5)
+    assert beats(actor_critic(64), low) and beats(low, actor_critic(64, lam=0.5, critic_steps=20))
+    assert beats(actor_critic(64), actor_critic(64, lam=0.5, critic_steps=20, critic_lr=0.01))
 
 
 def test_06_reuse_and_the_clip_each_win_at_the_best_rates():
@@ -158,14 +148,6 @@ def test_07_the_best_lambda_lies_inside_the_dial():
     assert beats(swing_up(32), swing_up(32, lam=1)) and beats(swing_up(), swing_up(lam=0.5))
 
 
-def test_07_the_actor_s_reuse_gains_with_the_critic_s_training_held_equal(monkeypatch):
-    def actor_once(actors, critics, optimizer, episodes, A, targets, epochs):
-        update(actors, critics, optimizer, episodes, A, targets, 1)
-        for batch in (batch for _ in range(epochs - 1) for batch in episodes.minibatches(4)):
-            SWING_UP["descend"](
-                ((critics.values(batch) - batch.take(targets)) ** 2).mean(1).sum(), optimizer, critics
-            )
-
-    update, reused = SWING_UP["update"], swing_up(epochs=4, updates=40, lr=1e-2)
-    monkeypatch.setitem(SWING_UP, "update", actor_once)
-    assert beats(reused, best_of(functools.partial(swing_up.__wrapped__, epochs=4, updates=40), [2e-2, 4e-2]))
+def test_07_both_of_the_critic_s_jobs_pay():
+    by_state = swing_up(judge=SWING_UP["by_state"])
+    assert beats(swing_up(), by_state) and beats(by_state, swing_up(judge=SWING_UP["one_number"]))

@@ -43,6 +43,8 @@ def test_demonstrations_stay_whole(number):
     assert file_bytes(edition_of(path_of(number), "full")) == path_of(number).read_bytes()
     seen_exercise = False
     for source, student in zip(read(number).cells, edition_of(path_of(number), "student").cells, strict=True):
+        if "solution" in source.metadata.get("tags", []):
+            continue
         if BEGIN in source.source:
             seen_exercise = True
             assert "not written yet" in student.source
@@ -106,6 +108,19 @@ def test_a_copy_looks_unrun_and_says_whose_results_it_shows(edition):
 def test_a_bad_marker_is_an_error(lines):
     with pytest.raises(EditionError, match="cell 1"):
         convert(new_notebook(cells=[new_code_cell("\n".join(lines))]), "student")
+
+
+@pytest.mark.parametrize("edition", ["student", "live", "solutions", "full"])
+def test_08_names_its_bugs_only_beside_the_solutions(edition):
+    text = "".join(cell.source for cell in edition_of(path_of("08"), edition).cells)
+    assert ('A is `"recomputed"`' in text) == (edition in ["solutions", "full"])
+
+
+@pytest.mark.parametrize("number", NUMBERS)
+def test_no_lecture_asks_students_to_trust_tests_that_they_do_not_have(number):
+    assert not [
+        cell.source for cell in read(number).cells if re.search(r"\b[Tt]he tests\b|tests/", cell.source)
+    ]
 
 
 def test_markers_must_be_where_they_belong():

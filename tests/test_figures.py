@@ -52,7 +52,8 @@ def test_a_strip_has_a_bar_for_each_step_that_was_played():
 
 
 def test_the_backups_shares_add_up_to_one():
-    plot_backups([3, 4, 5, 6], lam=0.5)
+    plot_backups([3, 4, 5, 6], guess=[0, 0.1, 0.2, 0.3, 0.4, 0.5, 0], lam=0.5)
+    assert {"+0.40", "+0.50", "+1"} <= {text.get_text() for text in plt.gcf().axes[0].texts}
     assert [bar.get_width() for bar in plt.gcf().axes[1].patches] == [0.5, 0.25, 0.25]
 
 

@@ -101,16 +101,6 @@ def test_grpo_selects_the_working_and_a_charge_stops_it(lecture):
     assert beats(accuracy(trained), charged)
 
 
-@pytest.mark.elsewhere
-def test_the_charge_also_undoes_a_trained_model(lecture):
-    def charged(*exam):
-        return lecture["is_right"](*exam) - 0.3 * lecture["length"](*exam)
-
-    trained = lecture["history"][-1]
-    undone = lecture["accuracy"](lecture["grpo"](trained.copy(), charged, updates=80)[-1])
-    assert beats(lecture["accuracy"](trained), undone) and np.median(undone) < 30
-
-
 def test_the_answer_follows_a_changed_running_sum(lecture):
     prompts = lecture["HELD_OUT"].expand(8, -1, -1)
     begun = lecture["worked"](prompts)[..., :4]

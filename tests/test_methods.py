@@ -160,6 +160,12 @@ def test_a_race_keeps_each_method_s_best_rate_and_a_table_reads_the_difference(c
     assert "<fast>" not in Table([""], [["<fast>"]])._repr_html_()
 
 
+@pytest.mark.parametrize(("peak", "edge"), [(1, True), (2, False), (3, True)])
+def test_a_race_says_when_the_best_rate_is_at_the_edge(peak, edge, capsys):
+    kit.race({"mine": lambda lr: np.full((6, 9), -abs(lr - peak))}, [2, 3, 1])
+    assert ("the edge of the range" in capsys.readouterr().out) == edge
+
+
 def test_an_update_bootstraps_through_the_cap_but_not_through_a_fall():
     PPO["ppo"](policies := Policies([0]), Critics([0]), n_episodes=200)
     for player, length_is_capped in [(policies, True), (Policies([0]), False)]:

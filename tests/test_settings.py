@@ -23,7 +23,7 @@ def test_05_without_a_discount():
         "05", {"range(32)": "range(3)", "=150": "=10", "= 0.99": "= 1", "range(2000)": "range(20)"}
     )
     session.run()
-    assert session.names["G_t"][:, 0].tolist() == session.names["episodes"].lengths.tolist()
+    assert session.names["weights"]["$G_t$"][:, 0].tolist() == session.names["episodes"].lengths.tolist()
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from .notebooks import ROOT, path_of
 from .working_copies import as_colab, code, edit, load
 
 EXPECTED = """
-    Makefile README.md requirements.txt
+    Makefile README.md requirements.txt docs/comparing.md docs/policies.md docs/term_project.md
     classroom/__init__.py classroom/environment.py classroom/files.py
     classroom/publish/__init__.py classroom/publish/copies.py classroom/publish/masters.py
     classroom/publish/matching.py classroom/publish/merging.py classroom/publish/notes.py

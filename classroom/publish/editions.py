@@ -42,6 +42,8 @@ def convert(notebook: NotebookNode, edition: str) -> None:
             runs = checked_runs(cell)
         except EditionError as error:
             raise EditionError(f"cell {number + 1}: {error}") from None
+        if "solution" in tags(cell) and BLANKED.get(edition):
+            cell.source = "*The answer is in the lecturer's solutions.*"
         if cell.cell_type != "code" or edition == "full":
             continue
         source = []

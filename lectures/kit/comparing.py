@@ -13,7 +13,7 @@ from .waiting import progress
 def compare(results: Mapping[str, np.ndarray]) -> None:
     """Where each method ends, its average over training, and that average less the first method's."""
     rows: list[list[str]] = []
-    first = next(iter(results.values()))
+    first_name, first = next(iter(results.items()))
     shortest = min(returns.shape[1] for returns in results.values())
     for name, returns in results.items():
         ends = returns[:, -WINDOW:].mean(1)
@@ -22,7 +22,7 @@ def compare(results: Mapping[str, np.ndarray]) -> None:
         rows.append([name, median_of(ends), median_of(averages), gain])
     unequal = any(returns.shape[1] > shortest for returns in results.values())
     average = f"average of the first {shortest}" if unequal else "average return"
-    headings = ["", f"last {WINDOW} episodes", average, "gain in that, on the first row"]
+    headings = ["", f"last {WINDOW} episodes", average, f"gain in average, over {first_name}"]
     columns = 4 if len(rows) > 1 else 3
     show_table(headings[:columns], [row[:columns] for row in rows])
 
@@ -37,5 +37,7 @@ def race(
         averages[name] = [returns.mean(1) for returns in tries]
         winner = int(np.median(averages[name], axis=1).argmax())
         best[f"{name} at {rates[winner]:g}"] = tries[winner]
+        if rates[winner] in (min(rates), max(rates)):
+            print(f"{name} does best at {rates[winner]:g}, the edge of the range. Try a rate beyond it.")
     plot_rates(rates, averages)
     return best

@@ -44,12 +44,12 @@ def plot_seeds(
     legend_above(ax)
 
 
-def plot_shares(scores: Mapping[str, ArrayLike], xlabel: str, width: int = 25) -> None:
-    """A histogram per label, side by side in each bin."""
+def plot_shares(scores: Mapping[str, ArrayLike], xlabel: str, width: int = 10) -> None:
+    """A histogram per label, stacked where they meet."""
     _, ax = plt.subplots()
     samples = [np.asarray(values) for values in scores.values()]
     edges = np.arange(0, max(map(np.max, samples)) + width, width)
-    ax.hist(samples, bins=list(edges), label=list(scores), rwidth=0.9)
+    ax.hist(samples, bins=list(edges), label=list(scores), stacked=True)
     for bars, hatch in zip(ax.containers, itertools.cycle(HATCHES)):
         plt.setp(bars, hatch=hatch, edgecolor="white", linewidth=0)
     ax.set(xlabel=xlabel, ylabel="episodes")

@@ -48,10 +48,14 @@ def draw_weights(ax: Axes, weights: Any, steps: int) -> None:
 
 
 def plot_strip(
-    episodes: Sequence[Episode], weights: Mapping[str, Sequence[Any]], same_scale: Sequence[int] = ()
+    episodes: Sequence[Episode],
+    weights: Mapping[str, Sequence[Any]],
+    same_scale: Sequence[int] = (),
+    lines_at: Sequence[float] = (),
 ) -> None:
-    """Episodes side by side, with a row of bars for each rule. The rows `same_scale` share theirs.
+    """Episodes side by side, with a row of bars for each rule.
 
+    The rows `same_scale` share a scale, and have dashed `lines_at` these heights.
     `weights[rule][n]` belongs to episode n. It is one number, or one for each step.
     """
     lengths = [len(episode.rewards) for episode in episodes]
@@ -77,6 +81,7 @@ def plot_strip(
     limits = [limit for row in same_scale for limit in axes[row + 1, 0].get_ylim()]
     for row in same_scale:
         axes[row + 1, 0].set_ylim(min(limits), max(limits))
+        axes[row + 1, 0].hlines(lines_at, -1, lengths[0], color=INK, linestyle="--", linewidth=1)
     if every > 1:
-        axes[0, 0].text(-0.02, 0.3, f"1 in {every}", transform=axes[0, 0].transAxes, ha="right", color=INK)
+        axes[0, 0].text(-0.02, 0, f"drawn every\n{every} steps", transform=axes[0, 0].transAxes, ha="right")
     figure.align_ylabels()
