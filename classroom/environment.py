@@ -95,7 +95,6 @@ def switch_off_nbdime_s_buttons(venv: Path) -> None:
     if any((folder / name).exists() for name in settings):  # done already, or the user's own settings
         return
     for name, setting in settings.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         write_whole(folder / name, json.dumps(setting).encode())
 
 
@@ -120,8 +119,10 @@ def prepare(venv: Path, requirements: Path, root: Path | None = None, python: st
             subprocess.run([*pip, "install", *quickly, *torch], capture_output=True)
         subprocess.run([*pip, "install", "--quiet", "-r", requirements], check=True, stdout=sys.stderr)
     if root:
-        # A relative path still holds after the folder has moved.
-        line = os.path.relpath(root, packages) if venv.parent == root else str(root)
+        # In ASCII, as Python 3.11 reads this file in the locale's encoding.
+        line = f"import sys; sys.path.append({str(root)!a})"
+        if venv.parent == root:  # a relative path still holds after the folder has moved
+            line = os.path.relpath(root, packages)
         marker = packages / MARKER
         if not marker.exists() or marker.read_text() != line:
             marker.write_text(line)

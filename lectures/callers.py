@@ -1,11 +1,16 @@
-"""How a case's numpy arrays reach a student's function. Students get this file; it holds no answer."""
+"""How a case's numpy arrays reach a student's function, and what comes back.
+
+Students get this file; it holds no answer.
+"""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from classroom.marking.attempt import Unavailable
+from classroom.marking.attempt import Attempt, Unavailable, problem_in
+from classroom.marking.cases import ROUGHLY, Cases, close
 from classroom.marking.report import Mistake
 
 TORCH_ERRORS = {
@@ -90,7 +95,12 @@ def with_live_values(estimate_advantages: Callable, *arguments: Any) -> Any:
 
 def on_tensors(ppo_loss: Callable, *arguments: Any) -> Any:
     result = in_any_form(ppo_loss, arguments, TENSORS)
-    return result.squeeze() if hasattr(result, "squeeze") else result
+    if not hasattr(result, "squeeze"):
+        return result
+    if result.squeeze().ndim:
+        advice = f"The loss is one number, and yours has shape {tuple(result.shape)}. Is a `.mean()` missing?"
+        raise Unavailable(Mistake("a term is not averaged", advice))
+    return result.squeeze()
 
 
 def gradient_of(ppo_loss: Callable, *arguments: Any) -> Any:
@@ -108,3 +118,29 @@ def gradient_of(ppo_loss: Callable, *arguments: Any) -> Any:
         return [row.flatten() for row in torch.autograd.grad(loss.sum(), leaves, materialize_grads=True)]
 
     return in_any_form(gradient, arguments, TENSORS)
+
+
+def after_the_loss(check: Cases, answers: list[Attempt]) -> list[Mistake]:
+    """A wrong loss has a wrong gradient. Where one slip explains both, it is charged only once.
+
+    One slip either spoils a single term, or leaves every term right but for its weight.
+    """
+    mistakes = check.diagnose(answers)
+    if problem_in(answers):
+        return mistakes
+    spoiled, reweighted = set(), True
+    for answer, expected in zip(answers, check.expected, strict=True):
+        for term, (row, right) in enumerate(zip(np.array(answer["value"]), expected, strict=True)):
+            if not close(row, right, check.tolerance):
+                spoiled.add(term)
+                reweighted = reweighted and is_multiple(row, right)
+    if len(spoiled) <= 1 or reweighted:
+        return [replace(mistake, paid_by="loss") for mistake in mistakes]
+    return mistakes
+
+
+def is_multiple(row: np.ndarray, right: np.ndarray) -> bool:
+    if not row.any() or not right.any():
+        return False
+    weight = row @ right / (right @ right)
+    return close(row, weight * right, ROUGHLY)

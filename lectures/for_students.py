@@ -1,17 +1,19 @@
 """The students' zip. It has no model answer, no tool of the lecturer's, and no path where students work."""
 
 import datetime
+import io
 import re
+import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from classroom.publish import student_zip
-from classroom.publish.colab import for_colab
+from classroom.files import write_whole
 from classroom.publish.copies import stamped
 from classroom.publish.editions import edition_of
 from classroom.publish.masters import file_bytes
 
 from . import student_checks
+from .colab import for_colab
 from .unpacking import BUILT, FOLDER
 
 ROOT = Path(__file__).parent.parent
@@ -23,7 +25,6 @@ SOURCES = [
     "classroom/publish/__init__.py",
     "classroom/publish/copies.py",
     "classroom/publish/masters.py",
-    "classroom/publish/matching.py",
     "classroom/publish/merging.py",
     "classroom/publish/notes.py",
     "docs/comparing.md",
@@ -63,4 +64,9 @@ def build_zip(path: Path, masters: Sequence[Path], address: str = "") -> None:
         on_colab = for_colab(stamped(edition), master.name, FOLDER, address, style)
         contents[f"colab/{master.name}"] = file_bytes(on_colab)
     contents[BUILT] = datetime.datetime.now(datetime.UTC).isoformat(timespec="microseconds").encode()
-    student_zip.build(path, FOLDER, contents)
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in sorted(contents.items()):
+            # Dated now: Python would not notice a correction to a file of the same date and size.
+            archive.writestr(f"{FOLDER}/{name}", data)
+    write_whole(path, packed.getvalue())

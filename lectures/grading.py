@@ -13,6 +13,7 @@ def grade(options: argparse.Namespace) -> int:
     from classroom.handins.assignment import Assignment
 
     assignments = [Assignment(f"{exercises.__name__}.{name}", LECTURES) for name in exercises.names()]
+    assignments = [assignment for assignment in assignments if assignment.exercise.lecture in LECTURES]
     assignments.sort(key=lambda assignment: assignment.exercise.lecture)
     wanted = [assignment for assignment in assignments if assignment.exercise.lecture in (options.only or [])]
     if without := set(options.only or []) - {assignment.exercise.lecture for assignment in wanted}:

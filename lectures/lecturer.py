@@ -1,8 +1,10 @@
 """The lecturer's commands. Each imports the slow things that it needs only when it runs."""
 
+import base64
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 from classroom.files import write_whole
 from classroom.handins.arguments import add_arguments
@@ -15,18 +17,28 @@ COURSE = "Policy gradients: a short course"
 ABOUT = "How a program learns to act from rewards alone, from balancing a pole to training a language model."
 
 
-def check_all_fresh(masters: list[Path]) -> None:
-    from classroom.publish.freshness import check_fresh
+def check_publishable(masters: list[Path]) -> None:
+    from classroom.publish.freshness import why_stale, why_wrong
+    from classroom.publish.masters import read
 
+    lines, stale = [], []
     for master in masters:
-        check_fresh(master)
+        notebook = read(master)
+        if reason := why_stale(notebook):
+            stale.append(str(int(master.name[:2])))
+        if reason := reason or why_wrong(notebook):
+            lines.append(f"{master.name}: {reason}.")
+    if stale:
+        lines.append(f"Run: python -m lectures notebooks --only {' '.join(stale)}")
+    if lines:
+        sys.exit("\n".join(["Nothing was written.", *lines]))
 
 
 def copy(options: Options) -> None:
     """write or update the notebooks in a folder"""
     from classroom.publish.editions import edition_of
 
-    check_all_fresh(options.masters)
+    check_publishable(options.masters)
     # All are made before any is written, so that a bad marker leaves nothing behind.
     lectures = {master.name: edition_of(master, options.edition) for master in options.masters}
     commands.write_copies(options.folder, lectures)
@@ -70,7 +82,7 @@ def student(options: Options) -> None:
 
     if options.path.suffix.lower() != ".zip":
         sys.exit(f"Name a .zip file to write, not {options.path}.")
-    check_all_fresh(options.masters)
+    check_publishable(options.masters)
     for_students.build_zip(options.path, options.masters, options.address)
     print(f"written: {options.path}")
 
@@ -80,7 +92,7 @@ def handouts(options: Options) -> None:
     from classroom.publish import handouts
 
     folder = options.folder or ROOT / "build" / ("solutions" if options.solutions else "handouts")
-    check_all_fresh(options.masters)
+    check_publishable(options.masters)
     handouts.build(folder, options.masters, options.solutions, COURSE, ABOUT)
     print(f"written: {folder / 'index.html'}")
 
@@ -89,23 +101,30 @@ def store_notebooks(options: Options) -> None:
     """run the masters and store their outputs"""
     from nbclient.exceptions import CellExecutionError
 
-    from classroom.publish.freshness import stale_figures
+    from classroom.publish.freshness import why_wrong
     from classroom.publish.masters import read
-    from classroom.publish.store import store, tagged_picture
+    from classroom.publish.store import store
 
     if options.paths and options.only:
         sys.exit("Name the notebooks by their paths or with --only, not both.")
-    for path in options.paths or options.masters:
+    paths = options.paths or options.masters
+    for number, path in enumerate(paths, 1):
+        print(f"{number} of {len(paths)}: running {path.name} ... ", end="", flush=True)
         began = time.perf_counter()
         try:
             changed = store(path, PACKAGES)
         except CellExecutionError as error:
             sys.exit(f"{path.name} is left as it was, because a cell failed.\n{error}")
-        if path.resolve().parent == MASTERS.resolve() and (picture := tagged_picture(path, "readme")):
-            write_whole(ROOT / "docs/methods.png", picture)
-        print(f"{path.name}: {'stored' if changed else 'unchanged'} ({time.perf_counter() - began:.0f} s)")
-        if stale := stale_figures(read(path)):
-            print(f"  The run no longer prints {', '.join(stale)}. Edit that prose before you publish.")
+        for cell in read(path).cells:
+            if name := cell.metadata.get("readme"):
+                write_whole(ROOT / "docs" / name, base64.b64decode(first_picture(cell)))
+        print(f"{'stored' if changed else 'unchanged'} ({time.perf_counter() - began:.0f} s)")
+        if reason := why_wrong(read(path)):
+            print(f"  It cannot be published yet: {reason}.")
+
+
+def first_picture(cell: Any) -> str:
+    return next(shown.data["image/png"] for shown in cell.outputs if "image/png" in shown.get("data", {}))
 
 
 def changes(options: Options) -> int:

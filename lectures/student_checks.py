@@ -1,10 +1,11 @@
 """The exercises' checks as students get them: cases and results, with no model answer."""
 
 import importlib
+import pickle
 from collections.abc import Sequence
 from pathlib import Path
 
-from classroom.marking.answer_key import students_check, students_file
+from classroom.marking import Exercise
 
 from . import exercises
 
@@ -14,26 +15,28 @@ SOURCES = [
     "lectures/callers.py",
     "lectures/checks.py",
     "lectures/exercises/__init__.py",
-    "lectures/exercises/cup.py",
     "throw_sim/exercise/*.py",
 ]
-KEY_WRITERS = ["answer_key.py", "cases.py"]
-EMPTIED = {
-    "classroom/marking/__init__.py": b'"""Checks an answer against stored numbers."""\n',
-    "throw_sim/exercise/hidden.py": b'"""Class grading adds cases here."""\n\nLOOPS: list = []\n',
-}
+AS_NUMBERS = '''"""The numbers that an answer is checked against."""
+
+import pickle
+
+EXERCISE = pickle.loads({!r})
+'''
+
+
+def students_file(exercise: Exercise) -> bytes:
+    return AS_NUMBERS.format(pickle.dumps(exercise.for_students())).encode()
 
 
 def files(lectures: Sequence[int]) -> dict[str, bytes]:
     """By their paths in the zip."""
-    from throw_sim.exercise.gradient import GRADIENT  # which compiles the simulator, so only when needed
-
-    paths = [path for pattern in SOURCES for path in ROOT.glob(pattern) if path.name not in KEY_WRITERS]
-    found = {path.relative_to(ROOT).as_posix(): path.read_bytes() for path in paths} | EMPTIED
-    found["throw_sim/exercise/gradient.py"] = students_check("GRADIENT", GRADIENT).encode()
+    paths = [path for pattern in SOURCES for path in ROOT.glob(pattern)]
+    found = {path.relative_to(ROOT).as_posix(): path.read_bytes() for path in paths}
     for name in exercises.names():
-        path = f"lectures/exercises/{name}.py"
         exercise = importlib.import_module(f"lectures.exercises.{name}").EXERCISE
-        if path not in found and exercise.lecture in lectures:
-            found[path] = students_file(exercise).encode()
+        if name == "cup":  # the simulator has it too
+            found["throw_sim/exercise/answer_key.py"] = students_file(exercise)
+        if exercise.lecture in lectures:
+            found[f"lectures/exercises/{name}.py"] = students_file(exercise)
     return found

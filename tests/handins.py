@@ -1,5 +1,11 @@
 """Hand-ins for tests: a correct one, and edits that turn it into others."""
 
+from throw_sim import physics, rl
+
+# Whether a slip still lands depends on the task, which a lecturer may change.
+CUP = physics.CUP_X, physics.CUP_Y, physics.CUP_RADIUS, physics.CUP_HEIGHT
+AS_RELEASED = (CUP, rl.SEEDS, rl.BUDGET) == ((1.83, 0.12, 0.045, 0.12), (3, 17, 101), 300)
+
 CORRECT = """\
 import numpy as np
 from throw_sim import rl
@@ -21,7 +27,8 @@ def reinforce(theta0, sigma, lr, decay, iters, batch, rng):
 
 
 def train(seed):
-    return reinforce(np.zeros(3), 0.3, 4.0, 0.96, iters=30, batch=10, rng=np.random.default_rng(seed))
+    iters = rl.BUDGET // 10
+    return reinforce(np.zeros(3), 0.3, 4.0, 0.96, iters, batch=10, rng=np.random.default_rng(seed))
 """
 DRAW = "rng.normal(mu, sigma, (batch, 3))"
 LOOP_START = "mu = np.array(theta0, dtype=float)"

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import nbformat
+import pytest
 
 from classroom.publish.markers import split
 from classroom.publish.masters import printed
@@ -23,7 +24,10 @@ NUMBERS = [path.name[:2] for path in notebooks()]
 
 
 def path_of(number):
-    return next(path for path in notebooks() if path.name.startswith(number))
+    """A test that needs a lecture is skipped in a course that has dropped it."""
+    if number not in NUMBERS:
+        pytest.skip(f"lecture {number} is not in this course", allow_module_level=True)
+    return notebooks()[NUMBERS.index(number)]
 
 
 def read(number):
@@ -36,10 +40,8 @@ def tagged(number, tag):
 
 def is_definition(statement):
     if isinstance(statement, ast.Assign):
-        return all(
-            isinstance(target, ast.Name) and target.id.isupper() and len(target.id) > 1
-            for target in statement.targets
-        )
+        names = [name for target in statement.targets for name in getattr(target, "elts", [target])]
+        return all(isinstance(name, ast.Name) and name.id.isupper() and len(name.id) > 1 for name in names)
     return isinstance(statement, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef)
 
 

@@ -8,9 +8,10 @@ import pytest
 import torch
 from scipy.optimize import minimize_scalar
 
-from classroom.marking.answer_key import students_file
-from classroom.marking.keyed import arguments_of
+from classroom.marking import Cases, Exercise
+from classroom.marking.cases import arguments_of
 from lectures import checks
+from lectures.student_checks import students_file
 
 from .notebooks import definitions, tagged
 
@@ -94,6 +95,9 @@ EDITS = [
     ("08", ".exp()", ".exp().detach()", ["no gradient reaches the actor"]),
     ("08", "values[:, 0]", "values[:, 0].detach()", ["no gradient reaches the critic"]),
     ("08", "entropies.mean()", "entropies.mean().item()", ["no gradient reaches the entropy"]),
+    ("08", "entropies.mean()", "entropies", ["a term is not averaged"]),
+    ("08", OBJECTIVES, f"{OBJECTIVES}.maximum(5 * A.clamp(max=0))", ["wrong value"]),  # a second clip
+    ("08", ".exp()", ".exp().clamp(min=0.2)", ["wrong value"]),
     ("09", "", "", []),
     ("09", "max(n - right - i, 0) / (n - i)", "(n - right) / n", ["drawn with replacement"]),
     ("09", "1 - np.prod", "np.prod", ["the chance of failing"]),
@@ -284,3 +288,10 @@ def exercise_for(name, students):
     if students:
         exec(students_file(namespace["EXERCISE"]), namespace)
     return namespace["EXERCISE"]
+
+
+def test_students_get_cases_of_any_kind():
+    case = {"count": np.int64(2), "table": {1: 5, 2: 7}}
+    check = Cases("look_up", [case], lambda count, table: table[count])
+    exec(students_file(Exercise("look_up", 1, ["look_up"], [check])), theirs := {})
+    assert theirs["EXERCISE"](lambda count, table: table[count]) and not theirs["EXERCISE"](lambda *_: 5)

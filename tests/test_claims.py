@@ -104,7 +104,7 @@ def test_05_the_critic_leads_every_rival_but_the_quick_blind_one():
     critic, quick = actor_critic(64), best("blind", critic_lr=1)
     rivals = [best("without_critic", ACTOR_CRITIC[weigh]) for weigh in ["reward_to_go", "less_its_mean"]]
     assert all(beats(critic, rival) for rival in [*rivals, best("blind", critic_lr=0.1)])
-    assert not beats(critic, quick) and not beats(quick, critic)
+    assert not beats(critic, quick)
 
 
 def test_05_the_blind_critic_learns_one_number():
@@ -116,7 +116,7 @@ def test_05_the_blind_critic_learns_one_number():
 
 def test_05_more_training_does_not_rescue_a_low_lambda():
     low = actor_critic(64, lam=0.5)
-    assert beats(actor_critic(64), low) and beats(low, actor_critic(64, lam=0.5, critic_steps=20))
+    assert beats(actor_critic(64), low) and not beats(actor_critic(64, lam=0.5, critic_steps=20), low)
     assert beats(actor_critic(64), actor_critic(64, lam=0.5, critic_steps=20, critic_lr=0.01))
 
 

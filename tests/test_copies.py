@@ -131,6 +131,35 @@ def test_no_blank_comes_back_under_two_answers_in_one_cell(path, lecture, save, 
     assert len(corrections(notebook)) == (correction != "elsewhere")
 
 
+@pytest.mark.parametrize("how", ["line endings", "place"])
+def test_a_cell_s_line_endings_and_place_are_no_edit(path, lecture, how):
+    answer(path)
+    with edit(path) as notebook:
+        if how == "place":
+            notebook.cells.remove(train := cell_with(notebook, "def train"))
+            notebook.cells.insert(2, train)
+        else:
+            for cell in notebook.cells:
+                cell.source = cell.source.replace("\n", "\r\n")
+    place = notebook.cells.index(cell_with(notebook, "def train"))
+    bring_up_to_date(path, changed(lecture, "sigma=0.3", "sigma=0.25"))
+    _, *cells = load(path).cells
+    assert "sigma=0.25" in cells[place].source and len(cells) == len(lecture.cells)
+
+
+@pytest.mark.parametrize(
+    "binding", ["policy_gradient = mine", "from mine import *", "if True:\n    def policy_gradient(): ..."]
+)
+def test_no_moved_blank_overrides_an_answer_however_it_is_bound(path, lecture, binding):
+    with edit(path) as notebook:
+        place = notebook.cells.index(cell_with(notebook, "def policy_gradient"))
+        notebook.cells.insert(place + 1, new_code_cell(binding))
+    lecture.cells.remove(blank := cell_with(lecture, "def policy_gradient"))
+    lecture.cells.insert(place + 6, blank)
+    bring_up_to_date(path, lecture)
+    assert code(load(path)) == code(notebook) and "could hide your answer" in shown(load(path))
+
+
 def test_a_given_function_can_move_out_of_an_edited_cell(path, lecture):
     given = "def given():\n    return 1"
     lecture.cells.append(new_code_cell(f"A = 1\nB = 2\nC = 3\nD = 4\n{given}"))

@@ -11,7 +11,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 from classroom.publish.copies import stamped
 from classroom.publish.editions import BLANKS, convert, edition_of
 from classroom.publish.freshness import BOLD_FIGURE
-from classroom.publish.markers import MARKERS
+from classroom.publish.markers import MARKERS, split
 from classroom.publish.masters import EditionError, file_bytes
 from lectures import notebooks
 
@@ -123,6 +123,13 @@ def test_no_lecture_asks_students_to_trust_tests_that_they_do_not_have(number):
     ]
 
 
+@pytest.mark.parametrize(
+    "line", ["## Solution", "x = 1  # resolution", "# the end of the live part", "END = 1"]
+)
+def test_an_ordinary_line_is_no_marker(line):
+    assert split(line) == [("", [line])]
+
+
 def test_markers_must_be_where_they_belong():
     for cell in [
         new_code_cell("x", metadata={"tags": ["exercise"]}),
@@ -195,22 +202,3 @@ def test_with_its_gaps_pasted_in_the_live_edition_runs_to_the_end(number, tmp_pa
         cell.source = re.sub(r"(?m)^SEEDS = .*", "SEEDS = range(2)", cell.source)
     text = "".join(map(printed, run(notebook, tmp_path).cells))
     assert "This cell will run once" in text, "A cell tagged `uses-answer` needs an exercise above it."
-
-
-@pytest.mark.parametrize(
-    ("spoil", "reason"),
-    [
-        (lambda cell: cell.update(source=cell.source + "\nLR = 1"), "not that of its code"),
-        (lambda cell: cell.update(execution_count=99), "not that of its code"),
-        (
-            lambda cell: cell.outputs.append(new_output("error", ename="E", evalue="", traceback=[])),
-            "cell 2 holds",
-        ),
-    ],
-)
-def test_nothing_is_published_from_a_stale_master(tmp_path, spoil, reason):
-    notebook = read("01")
-    spoil(notebook.cells[1])
-    nbformat.write(notebook, tmp_path / "01.ipynb")
-    with pytest.raises(EditionError, match=reason):
-        edition_of(tmp_path / "01.ipynb", "student")

@@ -1,15 +1,17 @@
 """nbval does not compare pictures, so these tests read the numbers back out of them."""
 
+import base64
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
-from classroom.publish.store import tagged_picture
 from lectures import kit
 from lectures.kit.diagrams.walk import plot_backups
+from lectures.lecturer import first_picture
 from throw_sim import pictures
 
-from .notebooks import ROOT, path_of
+from .notebooks import ROOT, read
 
 SCORES = np.array([1.0, 2, 3, 10, 50])
 
@@ -32,8 +34,10 @@ def test_a_line_is_the_median_and_a_bar_its_interval():
     assert [bar[:, 1].tolist() for bar in plt.gca().collections[0].get_segments()] == [[3, 12], [9, 144]]
 
 
-def test_the_readme_s_picture_is_the_stored_one():
-    assert (ROOT / "docs/methods.png").read_bytes() == tagged_picture(path_of("07"), "readme")
+@pytest.mark.parametrize(("number", "name"), [("02", "reinforce.png"), ("04", "throw.png")])
+def test_the_readme_s_pictures_are_the_stored_ones(number, name):
+    [cell] = [cell for cell in read(number).cells if cell.metadata.get("readme") == name]
+    assert (ROOT / "docs" / name).read_bytes() == base64.b64decode(first_picture(cell))
 
 
 def test_the_dots_are_the_seeds_and_the_bar_their_median():

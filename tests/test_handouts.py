@@ -125,7 +125,7 @@ def test_solutions_and_students_pages_never_share_a_folder(tmp_path, weeks, solu
     handouts.build(folder, weeks[:1], solutions=not solutions)
     before = contents(folder)
     for masters in [weeks[:1], weeks[1:]]:
-        with pytest.raises(EditionError, match="a folder of their own"):
+        with pytest.raises(EditionError, match="apart"):
             handouts.build(folder, masters, solutions=solutions)
     assert contents(folder) == before
 
@@ -157,3 +157,13 @@ def test_a_lecture_needs_no_heading(tmp_path):
     handouts.build(tmp_path / "out", [lecture(tmp_path / "10_bare.ipynb", new_code_cell("# note\nx = 1"))])
     assert "10_bare" in text_of(tmp_path / "out/index.html")
     assert "x = 1" in text_of(tmp_path / "out/10_bare.html")
+
+
+@pytest.mark.parametrize("solutions_first", [False, True])
+def test_solutions_never_lie_inside_the_folder_that_is_shared(weeks, tmp_path, solutions_first):
+    builds = [(tmp_path / "wk", weeks, False), (tmp_path / "wk/later/solutions", weeks, True)]
+    first, second = builds[::-1] if solutions_first else builds
+    handouts.build(*first)
+    with pytest.raises(EditionError, match="apart"):
+        handouts.build(*second)
+    assert not (second[0] / "index.html").exists()

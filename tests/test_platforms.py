@@ -100,7 +100,7 @@ def test_canvas(tmp_path):
     for words in [
         "a Canvas download",
         "sheet: Ng, Ed",
-        "(EX, not 10)",
+        "empty it in the export and run this again): Lee, Di (EX, not 10)",
         "id: team_a 15",
         "no exercise: Poe, Cy",
     ]:
@@ -172,3 +172,27 @@ def test_a_sum_with_a_row_missing_or_misplaced_is_left_blank(tmp_path):
     said = grade(tmp_path, "--only", "4", "5", "--csv", "m.csv", "--gradebook", "e.csv")
     assert [line[2] for line in table(tmp_path / "e-filled.csv")[2:]] == ["8.00", "", "", "54.00"]
     assert "no exercise: B; C" in said and "maximum: D (54)" in said
+
+
+def filled(folder, export, status=0):
+    write(folder, {"m.csv": "student,id,exercise,score,graded\nteam_a,11,cup,3,3", "e.csv": export})
+    return grade(folder, "--only", "4", "--csv", "m.csv", "--gradebook", "e.csv", status=status)
+
+
+@pytest.mark.parametrize("order", [[0, 1, 2, 3, 4], [0, 1, 3, 2, 4], [0, 1, 2, 4, 3]])
+def test_canvas_gets_back_no_column_that_it_does_not_know(tmp_path, order):
+    lines = [
+        ["Student", "ID", "Section", "Group", "Cup (8)"],
+        ["Points Possible", "", "", "", "10.00"],
+        ["Al", "11", "A", "Team A", ""],
+        ["Bo", "12", "A", '"1,2"', ""],
+    ]
+    filled(tmp_path, "\n".join(",".join(line[column] for column in order) for line in lines))
+    header, _, al, _ = table(tmp_path / "e-filled.csv")
+    assert (header, al) == (["Student", "ID", "Section", "Cup (8)"], ["Al", "11", "A", "10.00"])
+
+
+@pytest.mark.parametrize("points", ["1,000.00", "1.000,00", "1,000", "10 points"])
+def test_points_that_cannot_be_read_are_refused(tmp_path, points):
+    assert points in filled(tmp_path, f'Student,ID,Cup (8)\nPoints Possible,,"{points}"\nAl,11,', status=2)
+    assert not (tmp_path / "e-filled.csv").exists()

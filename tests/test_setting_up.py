@@ -72,6 +72,16 @@ def test_a_moved_folder_and_a_dead_environment_are_repaired(tmp_path):
     assert imports_course(root)
 
 
+def test_the_path_file_is_ascii_wherever_the_course_lies(tmp_path, monkeypatch):
+    (root := tmp_path / "Łódź").mkdir()
+    (root / "requirements.txt").touch()
+    monkeypatch.setattr(environment, "packages_in", lambda _: tmp_path)
+    monkeypatch.setattr(sys, "path", [])
+    environment.prepare(tmp_path / "elsewhere", root / "requirements.txt", root)
+    exec((tmp_path / environment.MARKER).read_text(encoding="ascii"), {})
+    assert sys.path == [str(root)]
+
+
 def test_a_damaged_numba_cache_is_rebuilt(tmp_path):
     (tmp_path / "sample.py").write_text(
         "from throw_sim.jit import compiled\n@compiled\ndef f(x): return x + 1"

@@ -1,19 +1,27 @@
 """One sheet serves a term, keeps what the lecturer typed, and opens from every earlier format."""
 
 import csv
+import itertools
 import shutil
+import subprocess
+import sys
+import tempfile
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from classroom.handins.sheet import Sheet, is_by_hand
 from lectures import checks
 from throw_sim import grade as cup
 
 from .grading import RIGHT, WRONG, grade, marks, notebook, rows, save, table, write
+from .handins import CORRECT
 from .notebooks import tagged
 
 RELEASED = Path(__file__).with_name("released")
+EXERCISES = [cup, checks.check_n_step_target, checks.check_ppo]
 
 
 def test_a_term(tmp_path):
@@ -75,18 +83,74 @@ def test_a_file_that_cannot_be_run_takes_no_mark_away(tmp_path):
     assert (ana["score"], ana["look at"], ben["score"]) == ("3", "", "1") and "cut short" in ben["look at"]
 
 
-def test_a_row_follows_its_student_and_serves_no_other(tmp_path):
-    sheet = ["student,id,exercise,score,graded,file", "7,,cup,2.5,1,007.ipynb"]
-    sheet += ["doejane,11,cup,2,1,doejane_11_900_hw.ipynb", "roe_12_901_hw,,cup,1,1,roe_12_901_hw.ipynb"]
-    write(tmp_path, {"m.csv": "\n".join(sheet), "a/007.ipynb": WRONG, "a/7.ipynb": RIGHT})
-    write(tmp_path / "b", {"smithjane_11_950_hw.ipynb": WRONG, "roe_12_901_hw.ipynb": RIGHT})
-    grade(tmp_path, "a", "b", "--csv", "m.csv")
-    assert [(row["student"], row["id"], row["score"]) for row in rows(tmp_path / "m.csv")] == [
-        ("7", "", "2.5"),
-        ("smithjane", "11", "2"),
-        ("roe", "12", "3"),
-        ("7", "", "3"),
+def graded_onto(folder, lines, files, *arguments):
+    write(folder, {"m.csv": "\n".join(["student,id,exercise,score,graded,file", *lines])} | files)
+    grade(folder, "in", "--csv", "m.csv", *arguments)
+    return rows(folder / "m.csv")
+
+
+def test_a_row_follows_its_file_and_serves_no_other_student(tmp_path):
+    found = graded_onto(tmp_path, ["7,,cup,2.5,1,007.ipynb"], {"in/007.ipynb": WRONG, "in/7.ipynb": RIGHT})
+    assert [(row["file"], row["score"], row["look at"]) for row in found] == [
+        ("007.ipynb", "2.5", ""),
+        ("7.ipynb", "3", ""),
     ]
+
+
+def test_a_namesake_gets_a_row_to_look_at_and_no_place_in_the_gradebook(tmp_path):
+    lines = [f"doejane,{number},cup,1,1,doejane_{number}_900_hw.ipynb" for number in [11, 12]]
+    export = 'Student,ID,Cup (8)\n"Doe, Jane",11,\n"Doe, Jane",12,'
+    files = {"in/doejane.ipynb": RIGHT, "e.csv": export}
+    *old, new = graded_onto(tmp_path, lines, files, "--gradebook", "e.csv")
+    assert (
+        [row["score"] for row in old] == ["1", "1"] and "(11)" in new["look at"] and "(12)" in new["look at"]
+    )
+    assert [line[2] for line in table(tmp_path / "e-filled.csv")[1:]] == ["1.00", "1.00"]
+    grade(tmp_path, "in", "--csv", "m.csv")
+    assert rows(tmp_path / "m.csv") == [*old, new]
+
+
+@pytest.mark.parametrize(
+    ("line", "file"),
+    [
+        ("12345,,cup,2,1,0012345.py", "0012345.ipynb"),
+        ("Cy,,cup,2,1,cy.py", "cy.ipynb"),
+        ("monday/ana,,cup,2,1,monday/ana.py", "ana.ipynb"),
+        ("doejane,11,cup,2,1,doejane_11_900_hw.ipynb", "smithjane_11_950_hw.ipynb"),
+    ],
+)
+def test_a_near_match_and_its_old_row_name_each_other(tmp_path, line, file):
+    old, new = graded_onto(tmp_path, [line], {f"in/{file}": RIGHT})
+    assert (old["score"], new["score"]) == ("2", "3")
+    assert old["student"] in new["look at"] and new["student"] in old["other marks"]
+    assert new["feedback"] == ""
+
+
+def test_namesakes_from_two_folders_keep_their_rows_when_graded_alone(tmp_path):
+    write(tmp_path, {"monday/ana.ipynb": WRONG, "tuesday/ana.ipynb": WRONG})
+    grade(tmp_path, "monday", "tuesday", "--csv", "m.csv")
+    write(tmp_path, {"tuesday/ana.py": CORRECT})
+    grade(tmp_path, "tuesday", "--csv", "m.csv")
+    assert marks(tmp_path / "m.csv", "score", "look at") == {
+        "monday/ana": ("1", ""),
+        "tuesday/ana": ("3", ""),
+    }
+
+
+def test_a_run_waits_while_another_has_the_sheet_and_loses_none_of_its_rows(tmp_path):
+    write(tmp_path, {"ben.ipynb": RIGHT})
+    program = "from classroom.handins.sheet import Sheet\nlocked = Sheet.locked\n"
+    program += "Sheet.locked = lambda self: print('at the lock', flush=True) or locked(self)\n"
+    program += "from lectures.__main__ import main\nmain()"
+    command = [sys.executable, "-c", program, "grade", "ben.ipynb", "--csv", "m.csv"]
+    with Sheet(tmp_path / "m.csv", [cup]).locked():
+        other = subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE)
+        assert any(b"at the lock" in line for line in other.stdout)
+        with pytest.raises(subprocess.TimeoutExpired):
+            other.wait(0.5)
+        write(tmp_path, {"m.csv": "student,exercise,score,graded\nana,cup,2,2"})
+    other.communicate()
+    assert marks(tmp_path / "m.csv", "score") == {"ana": ("2",), "ben": ("3",)}
 
 
 def test_version_1_keeps_ids_that_the_lecturer_added(tmp_path):
@@ -120,8 +184,7 @@ def test_a_sheet_of_version_1_survives_a_spreadsheet_and_a_regrade(tmp_path):
 
 
 def upgraded(path):
-    sheet = Sheet(path, [cup, checks.check_n_step_target, checks.check_ppo])
-    return sheet.table.rows
+    return Sheet(path, EXERCISES).table.rows
 
 
 def test_a_sheet_of_version_2_gets_a_row_per_exercise():
@@ -129,31 +192,76 @@ def test_a_sheet_of_version_2_gets_a_row_per_exercise():
     titles = ["student", "id", "exercise", "score", "out of", "file"]
     assert [[row[title] for title in titles] for row in found] == [
         ["doejane", "11", "cup", "3", "3", ""],
-        ["doejane", "11", "n_step_target", "1", "1", "doejane_11_950_hw.ipynb"],
+        ["doejane", "11", "n_step_target", "1", "1", ""],
         ["poecy", "13", "cup", "0", "3", "poecy_13_902_hw.pdf"],
         ["roeben", "12", "cup", "1", "3", "roeben_12_901_hw.py"],
     ]
-    assert not any(map(is_by_hand, found))
+    assert not any(map(is_by_hand, found)) and found[0]["old file"] == "doejane_11_950_hw.ipynb"
     assert found[2]["look at"] and "σ for σ²" in found[3]["feedback"]
 
 
 @pytest.mark.parametrize(
-    ("cells", "expected"),
+    ("cells", "expected", "asked"),
     [
-        ("2.5,3,1,,", [("cup", "2.5", True)]),
-        ("2.5,3,2.5,,", [("cup", "2.5", True)]),
-        ("0.5,1,3,0,", [("cup", "3", False), ("n_step_target", "0.5", True)]),
-        ("4,4,3,1,", [("cup", "3", False), ("n_step_target", "1", False)]),
-        ("2.5,3,1,,1", [("cup", "1", False), ("ppo", "1", False), ("", "2.5", True)]),
-        ("3,1,3,0,", [("cup", "3", False), ("n_step_target", "0", False), ("", "3", True)]),
-        ("2,,,,", [("", "2", True)]),
+        ("2.5,3,1,,", [("cup", "2.5", True)], False),
+        ("2.5,3,2.5,,", [("cup", "2.5", True)], False),
+        ("3,3,3,,0", [("cup", "3", False), ("ppo", "0", False)], True),
+        ("0.5,1,3,0,", [("cup", "3", False), ("n_step_target", "0", False)], True),
+        ("2,,,,", [("", "2", True)], False),
     ],
 )
-def test_a_score_typed_into_version_2_stays_the_lecturer_s(tmp_path, cells, expected):
+def test_a_score_typed_into_version_2_stays_or_is_asked_about(tmp_path, cells, expected, asked):
     write(tmp_path, {"m.csv": f"student,score,out of,cup,n_step_target,ppo,note\nana,{cells},mine\n"})
     found = upgraded(tmp_path / "m.csv")
     assert [(row["exercise"], row["score"], is_by_hand(row)) for row in found] == expected
-    assert {row["note"] for row in found} == {"mine"}
+    assert {(row["note"], row["look at"].endswith("?")) for row in found} == {("mine", asked)}
+
+
+MARK = st.sampled_from(["", "0", "1", "3", "2.5", "ill"])
+VERDICT = st.sampled_from(["pass", "fail", "pass", "fail", "appeal"])
+OLD_FORMATS = [
+    {"score": MARK, "gradient": VERDICT, "updates": VERDICT, "landing": VERDICT},
+    {
+        "student": st.just("ana"),
+        "score": MARK,
+        "out of": MARK,
+        "cup": st.just("3"),
+        "ppo": MARK,
+        "late": MARK,
+    },
+    {"student": st.just("ana"), "score": MARK, "cup": st.just("1"), "n_step_target": MARK},
+]
+OWN_TITLES = ["Exercise", "Graded", "look at", "loss", "old score", "old cup", "notes"]
+
+
+@settings(max_examples=300)
+@given(st.sampled_from(OLD_FORMATS), st.sets(st.sampled_from(OWN_TITLES)), st.data())
+def test_an_upgrade_keeps_the_file_and_every_cell_and_lists_every_score_in_doubt(old_format, own, data):
+    columns = old_format | dict.fromkeys([*sorted(own), "feedback"], MARK)
+    drawn = data.draw(st.lists(st.fixed_dictionaries(columns), min_size=1, max_size=3))
+    old = [{"file": f"{n}.ipynb", **cells, "which": str(n)} for n, cells in enumerate(drawn)]
+    with tempfile.TemporaryDirectory() as folder:
+        save(path := Path(folder, "m.csv"), old)
+        before = path.read_bytes()
+        said = "\n".join(Sheet(path, EXERCISES).save())
+        assert Path(folder, "m-old.csv").read_bytes() == before
+        new, saved = rows(path), path.read_bytes()
+        assert Sheet(path, EXERCISES).save() == [f"Written: {path}"] and path.read_bytes() == saved
+    for was in old:
+        now = [row for row in new if row["which"] == was["which"]]
+        assert now
+        for row, (title, cell) in itertools.product(now, was.items()):
+            assert not cell or cell in [row.get("old " * times + title) for times in range(3)]
+        if was["score"] and [row["graded"] for row in now] != [was["score"]]:
+            assert f"score, {was['score']}," in said or f"score {was['score']} " in said
+        for title in own:  # no column of the lecturer's is one that the grader writes in
+            assert title in ["old score", "old cup", "notes", "loss"] or f"old {title}" in now[0]
+
+
+def test_a_sheet_of_version_3_opens_unchanged(tmp_path):
+    shutil.copy(RELEASED / "sheet_v3.csv", path := tmp_path / "m.csv")
+    assert Sheet(path, EXERCISES).save() == [f"Written: {path}"]
+    assert table(path) == table(RELEASED / "sheet_v3.csv")
 
 
 @pytest.mark.parametrize("content", [b"name,phone\nana,1\n", "file,score\nZoë,1".encode("cp1252")])

@@ -111,7 +111,7 @@ def test_scale_and_continuity_near_the_cup():
 def test_the_model_solution_nearly_always_lands():
     train = definitions("04")["train"]
     missed = [seed for seed in range(10_000) if not rl.throw(train(seed)).in_cup]
-    assert len(missed) <= 10 and not {3, 17, 101} & set(missed)
+    assert len(missed) <= 10 and not set(rl.SEEDS) & set(missed)
 
 
 @pytest.mark.parametrize("kind", [int, np.float32, np.int8, np.uint64, np.longdouble, Fraction, Decimal])

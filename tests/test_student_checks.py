@@ -40,8 +40,8 @@ def unpacked(tmp_path_factory):
     return folder
 
 
-def test_no_file_holds_a_model_or_writes_a_key():
-    lecturers = re.compile(r"model_answer|def model|def estimate\b|Slip\(|answer_key|json\.dumps|BATCHES")
+def test_no_file_holds_a_model_or_a_hidden_case():
+    lecturers = re.compile(r"@model_answer|def model\b|def estimate\b|Slip\(\s*\"|HIDDEN")
     assert [name for name, content in FILES.items() if lecturers.search(content.decode())] == []
 
 

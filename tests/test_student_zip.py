@@ -20,7 +20,7 @@ EXPECTED = """
     Makefile README.md requirements.txt docs/comparing.md docs/policies.md docs/term_project.md
     classroom/__init__.py classroom/environment.py classroom/files.py
     classroom/publish/__init__.py classroom/publish/copies.py classroom/publish/masters.py
-    classroom/publish/matching.py classroom/publish/merging.py classroom/publish/notes.py
+    classroom/publish/merging.py classroom/publish/notes.py
     lectures/__init__.py lectures/__main__.py lectures/commands.py lectures/unpacking.py
     lectures/originals/built.txt lectures/originals/04_cup_throw.ipynb colab/04_cup_throw.ipynb
     throw_sim/__init__.py throw_sim/animation.py throw_sim/flight.py throw_sim/jit.py

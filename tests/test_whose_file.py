@@ -12,7 +12,8 @@ from classroom.handins.read import Unreadable, code_cells, handed_cells
 from classroom.publish.copies import stamped
 from classroom.publish.editions import edition_of
 from classroom.publish.masters import file_bytes
-from lectures import exercises, notebooks
+from lectures import checks, exercises, notebooks
+from throw_sim import rl
 
 from .grading import RIGHT, WRONG, grade, marks, notebook, rows, write, zipped
 from .handins import CORRECT, edited
@@ -21,6 +22,7 @@ from .notebooks import ROOT, path_of, tagged
 LECTURES = {int(path.name[:2]): path for path in notebooks()}
 IMPORTS, GRADIENT, LOOP, TRAIN = CORRECT.split("\n\n\n")
 PASS_AT_K = notebook("import numpy as np", tagged("09", "exercise")[0].source)
+NAMED = [name for name in exercises.names() if getattr(checks, f"check_{name}").lecture in LECTURES]
 
 # What a student may send, and the scores that it earns.
 PARCELS = [
@@ -85,7 +87,7 @@ def test_a_half_finished_exercise_beside_blank_originals(tmp_path):
         ("ana", "ppo", "2"),
         ("ben", "cup", "1"),
         ("ben", "ppo", "0"),
-        ("cy", "cup", "3"),
+        ("cy", "cup", "3" if rl.BUDGET >= 300 else "2"),  # it spends 300 rollouts
         ("cy", "ppo", "0"),
     ]
 
@@ -128,7 +130,7 @@ def up_to_the_check(name):
     return cells[: check + 1], assignment.given
 
 
-@pytest.mark.parametrize("name", exercises.names())
+@pytest.mark.parametrize("name", NAMED)
 def test_a_lecture_s_slow_demonstrations_are_spared(name):
     cells, given = up_to_the_check(name)
     slow = {n for n, cell in enumerate(cells) if re.search(r"^(?!def)\S.*\b(race|throw)\(", cell, re.M)}
@@ -150,7 +152,7 @@ def test_every_lecture_gets_full_marks_and_an_answer_may_use_a_demonstration(tmp
     write(tmp_path / "class", {"ben.ipynb": lecture.replace("len(mu)", "len(sample[0])")})
     grade(tmp_path, "class", "--csv", "m.csv")
     found = rows(tmp_path / "m.csv")
-    assert len(found) == len(exercises.names()) + 1
+    assert len(found) == len(NAMED) + 1
     assert all(row["score"] == row["out of"] and not row["other marks"] for row in found)
 
 

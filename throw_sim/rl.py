@@ -13,7 +13,10 @@ from numpy.typing import ArrayLike
 from . import physics
 from .flight import Throw, simulate
 
-__all__ = ["BudgetExceeded", "Log", "Throw", "budget", "rollout", "rollouts", "throw"]
+__all__ = ["BUDGET", "SEEDS", "BudgetExceeded", "Log", "Throw", "budget", "rollout", "rollouts", "throw"]
+
+# The exercise: with each of these seeds, `train` must land the ball within this many rollouts.
+SEEDS, BUDGET = (3, 17, 101), 300
 
 ONE = "theta must be 3 finite numbers, [aim, power, release]"
 MANY = "thetas must be finite numbers of shape (N, 3), one row [aim, power, release] per throw"

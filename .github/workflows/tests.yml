@@ -14,9 +14,6 @@ defaults:
   run:
     shell: bash
 
-env:
-  PYTHONUTF8: "1"
-
 jobs:
   pinned:
     if: github.event_name != 'schedule'

@@ -47,6 +47,7 @@ def check_options(options: argparse.Namespace, lectures_named: bool) -> None:
 
 def outputs_of(options: argparse.Namespace) -> list[Path]:
     paths = [path for path in [options.csv, options.gradebook, options.feedback] if path]
-    if export := options.gradebook:
-        paths += export.parent.glob(f"{glob.escape(export.stem)}-filled*{export.suffix}")
+    for path, copy in [(options.gradebook, "filled"), (options.csv, "old")]:
+        if path:
+            paths += path.parent.glob(f"{glob.escape(path.stem)}-{copy}*{path.suffix}")
     return paths

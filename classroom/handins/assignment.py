@@ -1,7 +1,6 @@
 """An exercise as class grading sees it: which files name it, and what its lecture already holds."""
 
 import ast
-import hashlib
 import importlib
 import re
 from dataclasses import dataclass
@@ -18,15 +17,14 @@ def words(source: str) -> set[str]:
 
 def fingerprint(cell: str) -> str:
     """The same whatever its comments and spacing."""
-    code = re.sub("#.*", "", cell).split()
-    return hashlib.sha256(ascii(code).encode()).hexdigest()[:12]
+    return " ".join(re.sub("#.*", "", cell).split())
 
 
 def calls_check(exercise: Exercise, cell: str) -> bool:
     return bool(re.search(rf"^[^#\n]*\b{exercise.call_name}\s*\(", cell, re.M))
 
 
-@dataclass
+@dataclass(eq=False)
 class Assignment:
     module: str  # where its EXERCISE is
     lectures: dict[int, Path]  # the whole course's, by number
@@ -69,7 +67,7 @@ class Assignment:
         return set(map(fingerprint, plain))
 
 
-@lru_cache(maxsize=1024)
+@lru_cache
 def imports_in(cell: str) -> list[str]:
     return [
         ast.unparse(node) for node in statements_of(cell) if isinstance(node, ast.Import | ast.ImportFrom)

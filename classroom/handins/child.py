@@ -29,7 +29,7 @@ from ..marking.quiet import close_figures, quiet, swapped
 from ..marking.report import Verdict
 from .assignment import calls_check
 from .demonstrations import spared
-from .orders import Orders
+from .process import Orders
 from .read import MAX_FILE_MB
 from .shell import Shell, go_quiet, make_shell
 
@@ -106,7 +106,7 @@ class Session:
 
             return call
 
-        return {name: shell.user_ns.get(name) or absent(name) for name in self.exercise.functions}
+        return {name: shell.user_ns.get(name, absent(name)) for name in self.exercise.functions}
 
     def check(self, called: Exercise, functions: Functions) -> Report:
         """Stands in for the notebook's check. Each part is sent at once, in case a later one hangs."""

@@ -58,7 +58,7 @@ def grade_in(
 ) -> int:
     sheet = Sheet(options.csv, [assignment.exercise for assignment in assignments])
     gradebook = Gradebook(options.gradebook, options.column) if options.gradebook else None
-    students, taken_for = finder.find(options.paths)
+    students, taken_for = finder.find(options.paths, {row["student"] for row in sheet.table.rows})
     if options.paths and not students:
         raise Refused("found nothing that was handed in")
     say(*taken_for)
@@ -81,6 +81,8 @@ def grade_in(
         return INTERRUPTED
     for exercise in this_weeks:
         say(*without_file(results, exercise))
+    if not options.paths:  # the sheet was not saved, so its upgrade has not been reported
+        say(*sheet.upgrade_doubts or [])
     if gradebook:
         say(*gradebook.fill(sheet, this_weeks))
     return 0
@@ -108,14 +110,16 @@ def run(results: Sequence[Result], options: argparse.Namespace, scratch: Path) -
 
 
 def record(results: Sequence[Result], sheet: Sheet, feedback: Path | None) -> None:
-    """The marks are shown first, so that they are seen even if nothing can be written."""
+    """The marks are shown even if nothing can be written."""
     if not results:
         return
-    entered = list(zip(results, sheet.enter(results), strict=True))
-    say(*summary(entered), "")
-    if sheet.path:
-        sheet.save()
-        say(f"Written: {sheet.path}")
+    with sheet.locked():
+        entered = list(zip(results, sheet.enter(results), strict=True))
+        try:
+            written = sheet.save()
+        finally:
+            say(*summary(entered), "")
+    say(*written)
     if feedback:
         write_feedback(feedback, entered)
         say(f"Written: {feedback}")

@@ -23,7 +23,13 @@ class Export:
     table: Table
     people: list[Person]
     grade: int  # the column
-    maximum: float | None
+    points: str  # what the assignment is out of, as the platform wrote it; empty if it did not
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"(\d+([.,]\d\d?)?)?", self.points):
+            raise Refused(f"the export's points, {self.points}, cannot be read: write them as in 1000.00")
+        self.maximum = number_in(self.points)
+        self.decimal_point = "," if "," in self.points else "."
 
 
 def read_export(path: Path, assignment: str | None) -> Export:
@@ -51,9 +57,11 @@ def from_canvas(table: Table, path: Path, wanted: str | None) -> Export:
             people.append(Person(row, row["ID"], [name], row["Group"]))
     first = table.header.index(titles[0])
     graded = table.header.index(chosen[0])
-    table.keep_columns(lambda number: number < first or number == graded)
-    points = [number_in(row[first]) for row in table.rows if not row["ID"]]
-    return Export(table, people, first, next(filter(None, points), None))
+    points = [row[graded] for row in table.rows if not row["ID"] and re.search(r"\d", row[graded])]
+    # Canvas takes any column after Section for an assignment, and knows no Group.
+    last, group = table.column("Section") or first - 1, table.column("Group")
+    table.keep_columns(lambda number: number == graded or (number <= last and number != group))
+    return Export(table, people, len(table.header) - 1, points[0] if points else "")
 
 
 def from_moodle(table: Table, path: Path) -> Export:
@@ -76,4 +84,4 @@ def from_moodle(table: Table, path: Path) -> Export:
     for row, identifier in zip(rows, identifiers, strict=True):
         names = [row[1], identifier["word"]]  # under blind marking, everyone is "Participant"
         people.append(Person(row, identifier["id"], names, row[group]))
-    return Export(table, people, grade, number_in(rows[0][maximum]))
+    return Export(table, people, grade, rows[0][maximum])

@@ -19,8 +19,13 @@ class Finder:
     packages: Collection[str]  # the course's own; of a copy of one, only the notebooks are a student's
     outputs: Collection[Path]  # what the command itself writes, which may lie among the hand-ins
 
-    def find(self, paths: Sequence[Path]) -> tuple[dict[Student, list[File]], list[str]]:
-        """Each student's files, and a line for each path that says what it was taken for."""
+    def find(
+        self, paths: Sequence[Path], known: Collection[str]
+    ) -> tuple[dict[Student, list[File]], list[str]]:
+        """Each student's files, and a line for each path that says what it was taken for.
+
+        Namesakes without ids are named after their folders, and keep those names once they are `known`.
+        """
         found, lines = [], []
         for source, files in self.listings(paths).items():
             taken_for, students = self.students_in(files)
@@ -29,8 +34,9 @@ class Finder:
         places = Counter(student for _, student, _ in found)
         everybody: dict[Student, list[File]] = defaultdict(list)
         for source, student, sent in found:
-            if places[student] > 1 and not student.id:  # nothing says that they are one person
-                student = Student((source / student.name).as_posix())
+            in_full = (source / student.name).as_posix()
+            if not student.id and (places[student] > 1 or in_full in known):
+                student = Student(in_full)
                 sent = [
                     replace(one, parts=((source / one.parts[0]).as_posix(), *one.parts[1:])) for one in sent
                 ]

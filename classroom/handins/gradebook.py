@@ -3,27 +3,24 @@
 import html
 import itertools
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..files import unused_name
 from ..marking import Exercise
 from .exports import Person, read_export
 from .platforms import Student
 from .sheet import Sheet, is_by_hand
-from .table import Row, number_in
+from .table import Row, number_in, plain
 
 Rows = dict[tuple[Person, str], list[Row]]  # by person and exercise
+KEPT = "Already had another mark, which is kept (to replace it, empty it in the export and run this again)"
 
 
 def letters(name: str) -> str:
     """A download writes "Jane Doe" as "doejane", so only the letters are compared, in any order."""
     return "".join(sorted(plain(name)))
-
-
-def plain(name: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
 
 
 class Gradebook:
@@ -80,13 +77,11 @@ class Gradebook:
         own, team = self.rows_by_person(sheet, [*names, ""])
         out_of = sum(exercise.out_of for exercise in exercises)
         maximum = self.export.maximum or out_of
-        cells = [cell for line in self.export.table.lines for cell in line]
-        point = "," if any(re.fullmatch(r"\d+,\d\d?", cell) for cell in cells) else "."
         for person in self.export.people:
             found = [own[person, name] or team[person, name] for name in names]
             unplaced = own[person, ""] + team[person, ""]
             if all(found) and not any(map(is_by_hand, unplaced)):
-                self.enter(person, found, maximum / out_of, point)
+                self.enter(person, found, maximum / out_of)
             elif any(found) or unplaced:
                 self.notes["Left blank, as a row is missing or names no exercise"].append(person.names[0])
             else:
@@ -97,7 +92,7 @@ class Gradebook:
         notes = [f"{why}: {'; '.join(who)}" for why, who in self.notes.items()]
         return [f"Written: {copy} ({' + '.join(names)}, out of {maximum:g})", *notes]
 
-    def enter(self, person: Person, rows_by_exercise: list[list[Row]], scale: float, point: str) -> None:
+    def enter(self, person: Person, rows_by_exercise: list[list[Row]], scale: float) -> None:
         name, grade = person.names[0], self.export.grade
         scores = [agreed_score(rows) for rows in rows_by_exercise]
         if None in scores:
@@ -108,29 +103,21 @@ class Gradebook:
         there = person.row[grade]
         if there and number_in(there) != points:
             if not any(map(is_by_hand, rows)):
-                self.notes["Already had another mark, which is kept"].append(
-                    f"{name} ({there}, not {points:g})"
-                )
+                self.notes[KEPT].append(f"{name} ({there}, not {points:g})")
                 return
             self.notes["Changed to the score that you typed"].append(f"{name} (was {there})")
         if self.export.maximum and points > self.export.maximum:
             self.notes["Above the maximum"].append(f"{name} ({points:g})")
-        person.row[grade] = f"{points:.2f}".replace(".", point)
+        person.row[grade] = f"{points:.2f}".replace(".", self.export.decimal_point)
         if self.export.table.column("Feedback comments") is not None and not person.row["Feedback comments"]:
             feedback = " | ".join(row["feedback"] for row in rows if row["feedback"])
             person.row["Feedback comments"] = html.escape(feedback, quote=False)
-
-
-def unused_name(path: Path) -> Path:
-    """An earlier copy may hold edits."""
-    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
-    return next(name for name in itertools.chain([path], numbered) if not name.exists())
 
 
 def agreed_score(rows: list[Row]) -> float | None:
     """The lecturer has the last word. None if a score is in doubt or no number, or two of theirs differ."""
     if typed := {number_in(row["score"]) for row in rows if is_by_hand(row)}:
         return typed.pop() if len(typed) == 1 else None
-    if any(row["look at"] or not row["graded"] for row in rows):
+    if any(row["look at"] or number_in(row["graded"]) is None for row in rows):
         return None
     return max(number_in(row["graded"]) or 0 for row in rows)

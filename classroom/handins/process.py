@@ -1,35 +1,49 @@
 """One hand-in's process as the parent sees it: its limits, and its end."""
 
 import contextlib
+import importlib
 import multiprocessing
 import os
 import signal
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Collection
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 
 from ..marking import Mistake
 from .assignment import Assignment
 from .listing import files_under
-from .orders import Orders
 
 MEMORY_MB, DISK_MB = 1500, 1000
 DRAWING_TIMES = 10  # drawing may take this multiple of the time limit
 IDLE_SHARE, IDLE_SECONDS = 0.01, 5  # even a busy machine gives more of a core than this, over this long
 POLL_SECONDS = 0.1
+CHILD = f"{__package__}.child"
 GONE = (psutil.Error, OSError)  # what asking about a process can raise while it ends
+
+
+class Orders(NamedTuple):
+    """What the parent hands to a hand-in's process."""
+
+    module: str  # where the EXERCISE is
+    cells: list[str]
+    given: set[str]  # the fingerprints of the lecture's own code
+    abandoned: dict[str, Mistake]  # steps that did not end before, and why
+    folder: Path  # to work in
 
 
 class MachineFault(Exception):
     """The grading machine failed. That is an error, and never a mark."""
 
 
-def context_for(assignments: Sequence[Assignment]) -> Any:
-    """A fork server with the course loaded starts a hand-in in milliseconds. Windows can only spawn."""
+def context_for(assignments: Collection[Assignment]) -> Any:
+    """A fork server with the course loaded starts a hand-in in milliseconds.
+
+    Windows cannot fork, and on macOS torch may crash in a forked child.
+    """
     imports = []
     for assignment in assignments:
         imports += [f"import {assignment.module}", *assignment.imports]
@@ -39,17 +53,16 @@ def context_for(assignments: Sequence[Assignment]) -> Any:
     os.environ.update(PYTHONSAFEPATH="1", PYTHONPATH=os.pathsep.join(filter(None, paths)))
     os.environ.update(PYTHONWARNINGS="ignore:resource_tracker")  # about what an ended hand-in left open
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
-    if sys.platform == "win32":
+    if sys.platform != "linux":
         return multiprocessing.get_context("spawn")
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([f"{__package__}.child", __name__])
+    context.set_forkserver_preload([CHILD])
     return context
 
 
 def start_child(*arguments: Any) -> None:
-    from .child import main  # the parent has no use for IPython, which is slow to load
-
-    main(*arguments)
+    """The parent has no use for IPython, which is slow to load, so only the child imports this."""
+    importlib.import_module(CHILD).main(*arguments)
 
 
 class Process:

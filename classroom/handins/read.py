@@ -64,8 +64,7 @@ def notebook_cells(data: bytes) -> list[str]:
     try:
         notebook = json.loads(data)
         sheets = notebook.get("worksheets") or [notebook]  # format 3 has worksheets, and says "input"
-        cells = [cell for sheet in sheets for cell in sheet["cells"] if cell["cell_type"] == "code"]
-        return ["".join(cell.get("source") or cell.get("input") or "") for cell in cells]
+        return code_in([cell for sheet in sheets for cell in sheet["cells"]])
     except UnicodeError:
         raise Unreadable("Its encoding is not UTF-8. Save it again from Jupyter.") from None
     except (ValueError, RecursionError) as error:
@@ -80,12 +79,17 @@ def notebook_cells(data: bytes) -> list[str]:
         raise Unreadable("It is JSON, but not a notebook.") from None
 
 
+def code_in(cells: list[dict]) -> list[str]:
+    return [
+        "".join(cell.get("source") or cell.get("input", "")) for cell in cells if cell["cell_type"] == "code"
+    ]
+
+
 def handed_cells(path: Path) -> list[str]:
     """The lecture's code as it was when this copy was made, if the file records that."""
     try:
-        handed = json.loads(path.read_bytes())["metadata"]["copy"]["handed"]
-        return ["".join(cell["source"]) for cell in handed if cell["cell_type"] == "code"]
-    except (ValueError, LookupError, TypeError, RecursionError):
+        return code_in(json.loads(path.read_bytes())["metadata"]["copy"]["handed"])
+    except (ValueError, LookupError, TypeError, AttributeError):
         return []
 
 

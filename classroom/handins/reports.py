@@ -44,12 +44,8 @@ def marks_table(entered: Entered, in_full: bool) -> list[str]:
     return lines
 
 
-def has_full_marks(row: Row) -> bool:
-    return bool(row["out of"]) and number_in(row["score"]) == number_in(row["out of"])
-
-
 def remarks(entered: Entered) -> list[str]:
-    full = sum(has_full_marks(row) for _, row in entered)
+    full = sum(number_in(row["score"]) == result.exercise.out_of > 0 for result, row in entered)
     mistakes = Counter(name for result, row in entered for name in mistakes_of(result, row))
     lists = defaultdict(list)
     lists["Most common mistakes"] = [f"{count:3}  {name}" for name, count in mistakes.most_common(8)]
@@ -79,7 +75,6 @@ def without_file(results: Sequence[Result], exercise: Exercise) -> list[str]:
 
 def write_feedback(folder: Path, entered: Entered) -> None:
     """From the sheet, so that a score which the lecturer typed is the one that the student reads."""
-    folder.mkdir(parents=True, exist_ok=True)
     for result, row in entered:
         lines = [row["student"], f"File: {row['file']}"]
         exercise = result.exercise

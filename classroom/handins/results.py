@@ -7,16 +7,15 @@ from dataclasses import dataclass, replace
 from ..marking import Exercise, Mistake
 from .assignment import Assignment, words
 from .listing import File
-from .marks import Mark, nothing_earned
 from .platforms import Student
 from .read import Unreadable, code_cells
-from .run import Task
+from .run import Mark, Task, nothing_earned
 
 MAX_TASKS = 50  # for one student and exercise
 NO_EXERCISE = Exercise("", lecture=0, functions=[], checks=[])
 
 
-@dataclass
+@dataclass(eq=False)
 class Result:
     student: Student
     exercise: Exercise
@@ -61,7 +60,7 @@ def results_for(
     student: Student, files: list[File], assignments: Sequence[Assignment], wanted: Sequence[Assignment]
 ) -> list[Result]:
     """One for each exercise that is `wanted` or, if none is, for each that this student's files name."""
-    tasks: dict[str, list[Task]] = {assignment.module: [] for assignment in assignments}
+    tasks: dict[Assignment, list[Task]] = {assignment: [] for assignment in assignments}
     broken: list[File] = []
     others: list[File] = []
     for file in files:
@@ -72,13 +71,13 @@ def results_for(
             kind.append(replace(file, problem=str(error)))
             continue
         for assignment in named:
-            tasks[assignment.module].append(Task(assignment, file, files))
+            tasks[assignment].append(Task(assignment, file, files))
         lectures = " and ".join(f"lecture {assignment.exercise.lecture}" for assignment in named)
         others.append(replace(file, problem=f"It names the exercise of {lectures or 'no lecture'}."))
 
     results = []
-    for assignment in wanted or [one for one in assignments if tasks[one.module]]:
-        own = tasks[assignment.module]
+    for assignment in wanted or [one for one in assignments if tasks[one]]:
+        own = tasks[assignment]
         surplus = [replace(task.file, problem=f"The limit is {MAX_TASKS} files.") for task in own[MAX_TASKS:]]
         not_run = broken + (surplus if own else others)
         results.append(Result(student, assignment.exercise, own[:MAX_TASKS], not_run, bool(broken)))
@@ -97,6 +96,6 @@ def sent_by_most(results: Sequence[Result]) -> list[Exercise]:
     """The exercises of more than half of those who sent any."""
     sent = [result for result in results if result.tasks]
     half = len({result.student for result in sent}) / 2
-    exercises = {result.exercise.name: result.exercise for result in sent}
-    counts = Counter(result.exercise.name for result in sent)
-    return [exercises[name] for name, count in counts.items() if count > half]
+    return [
+        exercise for exercise, count in Counter(result.exercise for result in sent).items() if count > half
+    ]

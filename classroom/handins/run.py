@@ -1,8 +1,10 @@
-"""Run files side by side, each in a process of its own."""
+"""Run files side by side, each in a process of its own, and mark each from the numbers that it sent."""
 
 import contextlib
 import json
+import re
 import shutil
+import sys
 import tempfile
 import threading
 from collections import Counter, defaultdict, deque
@@ -10,17 +12,23 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from multiprocessing.connection import wait
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from ..marking import Mistake
-from .assignment import Assignment
+from ..marking import Exercise, Mistake, Report
+from .assignment import Assignment, calls_check, words
 from .listing import File
-from .marks import Mark, mark_of, nothing_earned
-from .orders import Orders
-from .process import POLL_SECONDS, MachineFault, Process, context_for
+from .process import POLL_SECONDS, MachineFault, Orders, Process, context_for
 from .read import MAX_FILE_MB, code_cells, handed_cells
 
-MAX_RESTARTS, FREE_MB = 20, 5
+MAX_RESTARTS, FREE_MB, MAX_CAUSES = 20, 5, 3
+UNDEFINED = re.compile(r"name '(\w+)' is not defined")
+CRASHED = Mistake("crashed", "Python itself stopped.")
+
+
+class Mark(NamedTuple):
+    report: Report
+    causes: str = ""  # cells that failed, and so explain a mistake
+    doubt: str = ""  # why the lecturer should look before the mark stands
 
 
 @dataclass
@@ -73,7 +81,10 @@ class Job:
             if finished:
                 self.end()
                 self.check_disk()
-                return mark_of(exercise, list(self.evidence.values()), self.cells, self.failures)
+                mark = mark_of(exercise, list(self.evidence.values()), self.cells, self.failures)
+                if CRASHED in self.abandoned.values():
+                    return mark._replace(doubt="Its Python crashed, which may be this computer's fault.")
+                return mark
             reason = self.process.broken_limit()
             if reason is None:
                 return None
@@ -93,7 +104,7 @@ class Job:
             return None
         if not step:
             raise MachineFault("a process for a hand-in could not be started")
-        return Mistake("crashed", "Python itself stopped.")
+        return CRASHED
 
     def has_finished(self) -> bool:
         while self.process.connection.poll():
@@ -133,8 +144,7 @@ def run_tasks(
     tasks: Sequence[Task], seconds: float, jobs: int, scratch: Path, stop: threading.Event
 ) -> Generator[Task, None, None]:
     """Each task as it gets its mark, until `stop` is set."""
-    assignments = {task.assignment.module: task.assignment for task in tasks}
-    context = context_for(list(assignments.values()))
+    context = context_for({task.assignment for task in tasks})
     waiting = deque(tasks)
     running: list[Job] = []
     try:
@@ -155,3 +165,44 @@ def run_tasks(
     finally:
         for job in running:
             job.end()
+
+
+def nothing_earned(exercise: Exercise, reason: Mistake) -> Report:
+    return exercise.judge({check.name: reason for check in exercise.checks})
+
+
+def mark_of(
+    exercise: Exercise, evidence: list[dict[str, Any]], cells: list[str], failures: dict[int, Mistake]
+) -> Mark:
+    """The best of the times that the check ran, so that nothing below it can lower the mark."""
+    report = max(map(exercise.judge, evidence or [{}]), key=lambda report: report.score)
+    if report.passed:
+        return Mark(report)
+    failures = {number: why for number, why in failures.items() if not calls_check(exercise, cells[number])}
+    causes = causes_of(report.feedback, cells, failures)
+    return Mark(report, " ".join(causes[:MAX_CAUSES]), doubt_about(" ".join([report.feedback, *causes])))
+
+
+def causes_of(feedback: str, cells: list[str], failures: dict[int, Mistake]) -> list[str]:
+    """The failed cells that should have defined a missing name, followed back to the first."""
+    missing = set(UNDEFINED.findall(feedback))
+    causes: list[str] = []
+    for number, failure in sorted(failures.items(), reverse=True):
+        if not missing & words(cells[number]):
+            continue
+        cause = f"Code cell {number + 1} stopped: {failure}"
+        below = "\n".join(cells[number + 1 :])
+        for name in UNDEFINED.findall(failure.advice):
+            missing.add(name)
+            if re.search(rf"\b(def|class) {name}\b|^{name} =", below, re.M):
+                cause += f" {name} is defined further down, and Run All goes from the top."
+        causes.insert(0, cause)
+    return causes
+
+
+def doubt_about(feedback: str) -> str:
+    if found := re.search(r"No module named '([\w.]+)'", feedback):
+        return f"The grading machine has no module {found[1]}: install it, or get the file, and grade again."
+    if "f-string" in feedback and sys.version_info < (3, 12):
+        return "Python 3.12 allows more in an f-string than 3.11: grade this with a newer Python."
+    return ""

@@ -3,26 +3,28 @@
 The grader keeps its own mark in `graded`, so a `score` that differs from it is the lecturer's.
 """
 
+import contextlib
 import os
 import tempfile
-import unicodedata
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from filelock import FileLock
+
+from ..files import unused_name, write_whole
 from ..marking import Exercise
-from .old_sheets import upgrade
+from .old_sheets import is_old, upgrade
 from .results import Result
-from .table import Refused, Row, Table, as_text, number_in
+from .table import Refused, Row, Table, number_in, same
+from .whose_row import Index
 
 COLUMNS = ["student", "id", "exercise", "score", "out of", "graded", "by hand", "late", "file"]
 LAST_COLUMNS = ["other marks", "look at", "feedback"]
 SEPARATOR = " | "
 
 
-def same(text: str) -> str:
-    """Some spreadsheets drop a leading apostrophe, and macOS stores accents apart."""
-    return unicodedata.normalize("NFC", as_text(text)).strip().lstrip("'")
+def is_header(cells: list[str]) -> bool:
+    return "score" in cells and ("student" in cells or "file" in cells)
 
 
 def is_by_hand(row: Row) -> bool:
@@ -41,23 +43,33 @@ class Sheet:
         self.path, self.exercises = path, exercises
         if path:
             check_writable(path)
-        self.table = self.read()
+        self.read()
 
-    def read(self) -> Table:
-        if not self.path or not self.path.exists() or not self.path.stat().st_size:
-            return Table(list(COLUMNS))
+    def read(self) -> None:
+        self.table = Table(list(COLUMNS))
+        self.upgrade_doubts: list[str] | None = None  # a list, if the file is of an earlier format
+        if self.path and self.path.exists() and self.path.stat().st_size:
+            self.table = Table.read(self.path, "a grade sheet", is_header)
+            if is_old(self.table, self.exercises):
+                self.upgrade_doubts = upgrade(self.table, self.exercises)
 
-        def is_header(cells: list[str]) -> bool:
-            return "score" in cells and ("student" in cells or "file" in cells)
+    def locked(self) -> contextlib.AbstractContextManager:
+        """Another run waits from `enter` to `save`, or one would write over the other's rows."""
+        if not self.path:
+            return contextlib.nullcontext()
+        return FileLock(self.path.with_name(f".{self.path.name}.lock"))
 
-        table = Table.read(self.path, "a grade sheet", is_header)
-        if table.column("graded") is None:
-            upgrade(table, self.exercises)
-        return table
-
-    def save(self) -> None:
-        if self.path:
-            self.table.write(self.path)
+    def save(self) -> list[str]:
+        """Returns what the lecturer should know."""
+        if not self.path:
+            return []
+        lines = [f"Written: {self.path}"]
+        if self.upgrade_doubts is not None:
+            kept = unused_name(self.path.with_stem(f"{self.path.stem}-old"))
+            write_whole(kept, self.path.read_bytes())
+            lines += [f"It was of an earlier format, and is kept as it was in {kept}.", *self.upgrade_doubts]
+        self.table.write(self.path)
+        return lines
 
     def exercise_of(self, row: Row) -> str:
         """The lecturer may also give the lecture's number. Empty, if there is no such exercise."""
@@ -69,56 +81,40 @@ class Sheet:
 
     def enter(self, results: Sequence[Result]) -> list[Row]:
         """Each result's row. The file is read afresh, as the lecturer may have typed in it meanwhile."""
-        self.table = self.read()
+        self.read()
         checks = [check.name for result in results for check in result.exercise.checks]
         for title in dict.fromkeys(COLUMNS + checks + LAST_COLUMNS):
             self.table.add_column(title)
-        rows = self.rows_of(results)
-        for row, result in zip(rows, results, strict=True):
+        index = Index([(self.exercise_of(row), row) for row in self.table.rows], results)
+        sure = list(map(index.sure, results))
+        taken = set(sure)
+        rows = [row or self.table.add_row() for row in sure]
+        for result, row in zip(results, rows, strict=True):
             fill(row, result)
+            for other in index.near(result):
+                if not {row, other} & taken:  # a near match gets a new row, and each then names the other
+                    add_to(row, "look at", f"Is this the same student as {who(other)}?")
+                    add_to(other, "other marks", f"see also the row of {who(row)}")
         return rows
 
-    def rows_of(self, results: Sequence[Result]) -> list[Row]:
-        """The surest matches are made first, and no row serves two students."""
-        free = dict(enumerate(self.table.rows))
-        index = defaultdict(list)
-        for place, row in free.items():
-            for key in keys_of_row(row):
-                index[self.exercise_of(row), *key].append(place)
-        found: dict[int, Row] = {}
-        for way in ["name and file", "file", "name", "id"]:
-            for number, result in enumerate(results):
-                places = [place for key in keys_of(result, way) for place in index[key] if place in free]
-                if places and number not in found:
-                    found[number] = free.pop(places[0])
-        return [found.get(number) or self.table.add_row() for number in range(len(results))]
+
+def who(row: Row) -> str:
+    return f"{row['student']} ({row['id'] or row['file']})"
 
 
-def keys_of_row(row: Row) -> list[tuple[str, ...]]:
-    name, file = same(row["student"]), same(row["file"])
-    keys = [("name and file", name, file), ("file", file), ("name", name, row["id"]), ("name", name, "")]
-    # In a row that the lecturer added, a member's id can be a team's too.
-    if row["graded"] and row["by hand"] != "row":
-        keys.append(("id", row["id"]))
-    return keys
+def add_to(row: Row, title: str, text: str) -> None:
+    row[title] = SEPARATOR.join(filter(None, [row[title], text]))
 
 
-def keys_of(result: Result, way: str) -> list[tuple[str, ...]]:
-    """A name alone would not do: a spreadsheet turns 007 into 7, and people change theirs."""
-    name, number = same(result.student.name), result.student.id
-    files = [same(file.label) for file, _ in result.marks]
-    keys: dict[str, list[tuple[str, ...]]] = {
-        "name and file": [(name, file) for file in files],
-        "file": [(file,) for file in files],
-        "name": [(name, number)],
-        "id": [(number,)] if number else [],
-    }
-    return [(result.exercise.name, way, *key) for key in keys[way]]
+def set_doubt(row: Row, doubt: str) -> None:
+    """A question for the lecturer stays until they delete it."""
+    row["look at"] = SEPARATOR.join(part for part in row["look at"].split(SEPARATOR) if part.endswith("?"))
+    add_to(row, "look at", doubt)
 
 
 def fill(row: Row, result: Result) -> None:
-    if result.student.id or not row["student"]:
-        row["student"], row["id"] = result.student
+    row["student"] = row["student"] or result.student.name
+    row["id"] = row["id"] or result.student.id
     row["exercise"] = row["exercise"] or result.exercise.name
     if not is_by_hand(row):
         row["by hand"] = ""
@@ -132,7 +128,7 @@ def fill(row: Row, result: Result) -> None:
     elif not earlier_mark_stays(row, result):
         enter_best(row, result)
     elif result.damaged and row["graded"] != row["out of"]:
-        row["look at"] = result.doubt
+        set_doubt(row, result.doubt)
     if not row["by hand"]:
         row["score"] = row["graded"]
     others = [other for other in dict.fromkeys(map(same, seen)) if other not in ("", same(mark_in(row)))]
@@ -148,7 +144,7 @@ def enter_best(row: Row, result: Result) -> None:
         row["late"] = "yes" if file.late else "no"
     for check in mark.report.checks:
         row[check.name] = check.verdict
-    row["look at"] = result.doubt
+    set_doubt(row, result.doubt)
     feedback = [mark.report.feedback, mark.causes] if result.tasks else []
     row["feedback"] = SEPARATOR.join(filter(None, [*feedback, result.doubt]))
 

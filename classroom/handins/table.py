@@ -31,6 +31,15 @@ def as_text(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
+def same(text: str) -> str:
+    """Some spreadsheets drop a leading apostrophe, and macOS stores accents apart."""
+    return unicodedata.normalize("NFC", as_text(text)).strip().lstrip("'")
+
+
+def plain(name: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
+
+
 def number_in(cell: str) -> float | None:
     return float(cell.replace(",", ".")) if re.fullmatch(r"\d*[.,]?\d+", cell) else None
 
@@ -95,7 +104,7 @@ class Table:
         write_whole(path, text.getvalue().encode(self.encoding))
 
 
-@dataclass
+@dataclass(eq=False)
 class Row:
     """Its cells are reached by a column's title or number. One that is not there is empty."""
 

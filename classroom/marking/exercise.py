@@ -26,8 +26,11 @@ class Check(Protocol):
     def for_lecturer(self) -> "Check":
         """The same check, with any cases that students do not have."""
 
+    def for_students(self) -> "Check":
+        """The same check, with no answer in it, ready to be pickled."""
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Exercise:
     """Called with a student's functions, it returns their report. `called` is its name in the notebook."""
 
@@ -73,6 +76,9 @@ class Exercise:
 
     def for_lecturer(self) -> "Exercise":
         return replace(self, checks=[check.for_lecturer() for check in self.checks])
+
+    def for_students(self) -> "Exercise":
+        return replace(self, checks=[check.for_students() for check in self.checks])
 
     def __repr__(self) -> str:
         return f"{self.call_name}({', '.join(self.functions)})"

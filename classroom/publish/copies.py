@@ -51,6 +51,8 @@ def opened(path: Path) -> NotebookNode | None:
     """None if it is missing or damaged. Editors bend the format's rules, so readable cells are enough."""
     try:
         notebook = nbformat.reader.reads(path.read_text(encoding="utf-8-sig"))
+        for cell in notebook.cells:
+            cell.source = cell.source.replace("\r\n", "\n")  # an editor's line endings are no edit
         fingerprint(notebook.cells)
     except (FileNotFoundError, ValueError, AttributeError, LookupError, TypeError, nbformat.ValidationError):
         return None
@@ -68,7 +70,6 @@ def handed_cells(stamp: dict) -> list[NotebookNode] | None:
 def put_aside(path: Path) -> Path:
     """Copies it to the first free number, unless it is there already."""
     content, folder = path.read_bytes(), path.parent / EARLIER
-    folder.mkdir(exist_ok=True)
     for number in itertools.count(1):
         kept = folder / f"{path.stem}.{number}.ipynb"
         if not kept.exists():
@@ -86,18 +87,13 @@ def put_numbered_copies_aside(path: Path) -> None:
             other.unlink()
 
 
-def write(path: Path, notebook: NotebookNode) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_whole(path, file_bytes(notebook))
-
-
 def start_afresh(path: Path, lecture: NotebookNode) -> str:
     """A new copy, whatever the old one holds. Returns what was done."""
     notebook, done = stamped(lecture), f"written: {path}"
     put_numbered_copies_aside(path)
     if path.exists() and path.read_bytes() != file_bytes(notebook):
         done += f". The old file is {put_aside(path)}"
-    write(path, notebook)
+    write_whole(path, file_bytes(notebook))
     return done
 
 
@@ -113,7 +109,7 @@ def replace(path: Path, lecture: NotebookNode, untouched: bool, reason: str) -> 
         notebook.cells.insert(0, notes.not_carried_over(reason, earlier))
         done = f"new copy: {path}. Your earlier work is NOT in it, as {reason}. It is kept in:"
         done += "".join(f"\n    {kept}" for kept in earlier)
-    write(path, notebook)
+    write_whole(path, file_bytes(notebook))
     return done
 
 
@@ -129,7 +125,7 @@ def correct(path: Path, mine: NotebookNode, handed: list[NotebookNode], lecture:
     earlier = put_aside(path)
     if changes:
         notebook.cells.insert(0, notes.what_changed(changes, advice, earlier))
-    write(path, notebook)
+    write_whole(path, file_bytes(notebook))
     return f"corrected: {path}. {advice} The old file is {earlier}"
 
 
@@ -148,7 +144,7 @@ def bring_up_to_date(path: Path, lecture: NotebookNode) -> str:
     if handed is None:
         return replace(path, lecture, untouched, "your copy does not record the lecture that it started from")
     if untouched:
-        write(path, stamped(lecture))
+        write_whole(path, file_bytes(stamped(lecture)))
         return f"refreshed: {path}"
     if mine.metadata.get("edition") != lecture.metadata.get("edition"):  # a merge could show the solutions
         return replace(path, lecture, False, "your copy was of another edition")

@@ -1,12 +1,15 @@
 """The student, live, solutions and full editions of a lecture, from its one source."""
 
+import re
 from pathlib import Path
 
 from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell
 
-from . import EditionError, live
+from . import EditionError
 from .markers import split
-from .masters import check_stored_run, read, tags
+from .masters import read, tags
+from .notes import fenced, folded
 
 BLANKS = {
     "SOLUTION": 'raise NotImplementedError("not written yet: replace this line with your code")',
@@ -69,15 +72,33 @@ def convert(notebook: NotebookNode, edition: str) -> None:
             # Such text comes from the solution: a grade, a learned μ.
             cell.outputs = [output for output in cell.outputs if "image/png" in output.get("data", {})]
     if edition == "live":
-        live.prepare(notebook, typed)
+        prepare_live(notebook, typed)
     if edition != "full":
         notebook.metadata.edition = edition
+
+
+def prepare_live(notebook: NotebookNode, typed: dict[int, list[str]]) -> None:
+    """No result shows before it is asked for. `typed` has the lines to type, by the number of their cell."""
+    cells, answers = [], []
+    for number, cell in enumerate(notebook.cells):
+        cells.append(cell)
+        if cell.cell_type == "code":
+            cell.outputs, cell.execution_count = [], None
+        if cell.cell_type == "markdown" and "result" in tags(cell):
+            cell.source = folded("What we found", cell.source)
+        if "exercise" in tags(cell):
+            answers += re.findall(r"^def (\w+)", cell.source, re.M)
+        if "uses-answer" in tags(cell):
+            cell.source = f"%%once_answered {' '.join(answers)}\n{cell.source}"
+        if number in typed:
+            lines = fenced("\n".join(typed[number]), "python")
+            cells.append(new_markdown_cell(folded("The finished lines", lines), id=f"{cell.id}-lines"))
+    notebook.cells = cells
 
 
 def edition_of(path: Path, edition: str) -> NotebookNode:
     notebook = read(path)
     try:
-        check_stored_run(notebook)
         convert(notebook, edition)
     except EditionError as error:
         raise EditionError(f"{path.name}: {error}") from None

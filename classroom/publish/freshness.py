@@ -1,4 +1,4 @@
-"""Whether a lecture's stored outputs, and the figures that its prose quotes, are still true."""
+"""Whether a lecture may be published: its stored run is current, and its prose and answers are right."""
 
 import re
 from collections import Counter
@@ -7,17 +7,17 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from . import EditionError
-from .masters import check_stored_run, checksum, printed, read
+from .masters import checksum, has_stored_run, printed, without_comments
 
 ROOT = Path(__file__).parents[2]  # where the packages are
-NUMBER = re.compile(r"(?<![\w.])\d+(?:,\d{3})*(?:\.\d+)?(?:e-?\d+)?")
-BOLD_FIGURE = re.compile(r"\*\*[−+-]?(\d[\d,]*(?:\.\d+)?)%?\*\*")
+NUMBER = re.compile(r"(?<![\w.])-?\d+(?:,\d{3})*(?:\.\d+)?(?:e-?\d+)?")
+BOLD_FIGURE = re.compile(r"\*\*\+?([−-]?\d[\d,]*(?:\.\d+)?)%?\*\*")
+SCORE = re.compile(r"^Score: (\d+) of (\d+)", re.M)
 
 
 def source_checksum(file: str) -> str:
     path = ROOT / file
-    return checksum(path.read_text(encoding="utf-8")) if path.exists() else ""
+    return checksum(without_comments(path.read_text(encoding="utf-8"))) if path.exists() else ""
 
 
 def quotations(cells: list[NotebookNode]) -> Iterator[tuple[int, str, int]]:
@@ -37,7 +37,7 @@ def quotations(cells: list[NotebookNode]) -> Iterator[tuple[int, str, int]]:
         for place in section:
             if cells[place].cell_type == "markdown":
                 for figure in BOLD_FIGURE.findall(cells[place].source):
-                    yield place, figure, counts[figure.replace(",", "")]
+                    yield place, figure, counts[figure.replace(",", "").replace("−", "-")]
 
 
 def note_moved_figures(before: NotebookNode, after: NotebookNode) -> None:
@@ -72,14 +72,21 @@ def stale_figures(notebook: NotebookNode) -> list[str]:
     ]
 
 
-def check_fresh(path: Path) -> None:
-    notebook = read(path)
-    try:
-        check_stored_run(notebook)
-    except EditionError as error:
-        raise EditionError(f"{path.name}: {error}") from None
+def why_stale(notebook: NotebookNode) -> str:
+    """What running it again would mend, if anything."""
+    if not has_stored_run(notebook):
+        return "its stored run is not that of its code"
     for file, stored in notebook.metadata.get("stored_imports", {}).items():
         if source_checksum(file) != stored:
-            raise EditionError(f"{path.name}: {file} has changed since its stored run. Run `make notebooks`.")
+            return f"{file} has changed since its stored run"
+    return ""
+
+
+def why_wrong(notebook: NotebookNode) -> str:
+    """What only an edit can mend, if anything."""
+    for score, out_of in SCORE.findall("\n".join(map(printed, notebook.cells))):
+        if score != out_of:
+            return f"its own answers get {score} of {out_of}. Its check's output says why"
     if stale := stale_figures(notebook):
-        raise EditionError(f"{path.name}: the run no longer prints {', '.join(stale)}. Edit that prose.")
+        return f"the run no longer prints {', '.join(stale)}. Edit that prose"
+    return ""

@@ -6,7 +6,7 @@ import io
 import json
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -23,7 +23,7 @@ from pygments.lexers import PythonLexer
 from ..files import write_whole
 from . import EditionError
 from .editions import edition_of
-from .masters import read, tags
+from .masters import read, tags, text_of
 
 MATHJAX = Path(jupyter_server_mathjax.__file__).parent / "static"
 TEMPLATES = jinja2.Environment(
@@ -95,7 +95,7 @@ def output(shown: NotebookNode, cell: NotebookNode) -> Markup:
         return picture(data["image/png"], cell.metadata.alt)
     if data.get("text/html", "").startswith("<table"):
         return Markup(data["text/html"])
-    return listing(shown.get("text") or data.get("text/plain", ""), "output")
+    return listing(text_of(shown), "output")
 
 
 def parts_of(cell: NotebookNode, original: NotebookNode, renderer: Renderer) -> list[Markup]:
@@ -145,33 +145,30 @@ def page_of(master: Path, edition: str, course: str) -> tuple[Label, str]:
     )
 
 
-def pages_in(folder: Path) -> dict[str, tuple[Label, str]]:
-    """What earlier builds wrote there, by file name. A page that somebody renamed is theirs."""
+def pages_in(folder: Path, pattern: str = "*.html") -> dict[Path, tuple[Label, str]]:
+    """What earlier builds wrote there. A page that somebody renamed is theirs."""
     pages = {}
-    for path in folder.glob("*.html"):
+    for path in folder.glob(pattern):
         text = path.read_text(encoding="utf-8", errors="replace")
         if stored := LABEL.search(text):
             label = Label(**json.loads(html.unescape(stored[1])))
             if label.file == path.name:
-                pages[path.name] = label, text
+                pages[path] = label, text
     return pages
 
 
-def check_folder(folder: Path, earlier: list[Label], edition: str, names: list[str]) -> None:
-    """A folder holds one edition, and nothing is overwritten that a build did not write."""
-    for label in earlier:
-        if label.edition != edition:
+def check_folder(folder: Path, earlier: Collection[Path], edition: str, new: Collection[Path]) -> None:
+    """A folder holds one edition, at any depth, and nothing is overwritten that a build did not write."""
+    above = [pages_in(parent, INDEX) for parent in folder.resolve().parents]
+    for pages in [*above, pages_in(folder, "**/*.html")]:
+        for path, (label, _) in pages.items():
+            if label.edition != edition:
+                raise EditionError(f"{path} is a {label.edition} page. Keep the {edition} pages apart.")
+    ours = [*earlier, folder / "mathjax"] if earlier else []
+    for path in [*new, folder / INDEX, folder / "mathjax"]:
+        if path not in ours and path.exists():
             raise EditionError(
-                f"{folder} holds the {label.edition} pages. Give the {edition} pages a folder of their own."
-            )
-    ours = [label.file for label in earlier]
-    if earlier:
-        ours.append("mathjax")
-    for name in [*names, INDEX, "mathjax"]:
-        if name not in ours and (folder / name).exists():
-            raise EditionError(
-                f"{folder / name} is in the way, and is not marked as a handout. "
-                "Move it, or choose another folder."
+                f"{path} is in the way, and is not marked as a handout. Move it, or choose another folder."
             )
 
 
@@ -185,18 +182,17 @@ def build(
     """Adds these lectures to the folder. In the pages already there, only the links to neighbours change."""
     edition = "solutions" if solutions else "student"
     made = [page_of(master, edition, course) for master in masters]
-    new = {label.file: (label, text) for label, text in made}
+    new = {folder / label.file: (label, text) for label, text in made}
     earlier = pages_in(folder)
-    check_folder(folder, [label for label, _ in earlier.values()], edition, list(new))
-    earlier.pop(INDEX, None)
+    check_folder(folder, earlier, edition, new)
+    earlier.pop(folder / INDEX, None)
     pages = earlier | new
-    labels = [pages[name][0] for name in sorted(pages)]
+    labels = [pages[path][0] for path in sorted(pages)]
 
-    folder.mkdir(parents=True, exist_ok=True)
     befores, afters = [None, *labels], [*labels[1:], None]
     for before, label, after in zip(befores, labels, afters, strict=False):
         links = TEMPLATES.get_template("neighbours.html").render(before=before, after=after)
-        _, text = pages[label.file]
+        _, text = pages[folder / label.file]
         write_whole(folder / label.file, links.join(NEIGHBOURS.split(text)).encode())
     index = render("index.html", Label(INDEX, edition, course), about=about, labels=labels)
     write_whole(folder / INDEX, index.encode())

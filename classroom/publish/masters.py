@@ -1,12 +1,17 @@
 """Reading a lecture's one source, and whether its stored run can be published."""
 
+import contextlib
 import hashlib
+import io
+import tokenize
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
 
 from . import EditionError
+
+STATEMENT_ENDS = (tokenize.NEWLINE, tokenize.INDENT)
 
 
 def read(path: Path) -> NotebookNode:
@@ -50,15 +55,27 @@ def printed(cell: NotebookNode) -> str:
     return "\n".join(map(text_of, visible_outputs(cell)))
 
 
+def without_comments(source: str) -> list[str]:
+    """The lines that can change a run. Not the syntax tree itself, which differs between Pythons."""
+    lines, before = source.split("\n"), tokenize.NEWLINE
+    with contextlib.suppress(tokenize.TokenError, SyntaxError):  # the rest then counts as it is
+        for token in tokenize.generate_tokens(io.StringIO(source).readline):
+            (first, column), (last, _) = token.start, token.end
+            is_docstring = token.string.startswith('"""') and before in STATEMENT_ENDS
+            if token.type == tokenize.COMMENT or is_docstring:
+                lines[first - 1 : last] = [lines[first - 1][:column]] + [""] * (last - first)
+            if token.type not in (tokenize.COMMENT, tokenize.NL):
+                before = token.type
+    return [line.rstrip() for line in lines if line.strip()]
+
+
 def code_checksum(notebook: NotebookNode) -> str:
-    return checksum(*(cell.source for cell in code_cells(notebook)))
+    return checksum(*(without_comments(cell.source) for cell in code_cells(notebook)))
 
 
-def check_stored_run(notebook: NotebookNode) -> None:
-    for number, cell in enumerate(notebook.cells, 1):
-        if any(output.output_type == "error" for output in cell.get("outputs", [])):
-            raise EditionError(f"cell {number} holds an error. Mend it, and run `make notebooks`.")
-    counts = [cell.execution_count for cell in code_cells(notebook)]
-    ran_in_order = counts == list(range(1, len(counts) + 1))
-    if not ran_in_order or notebook.metadata.get("stored_code") != code_checksum(notebook):
-        raise EditionError("its stored run is not that of its code. Run `make notebooks`.")
+def has_stored_run(notebook: NotebookNode) -> bool:
+    """Whether its outputs come from its present code, run in order and with no error."""
+    cells = code_cells(notebook)
+    failed = any(output.output_type == "error" for cell in cells for output in cell.outputs)
+    in_order = [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
+    return in_order and not failed and notebook.metadata.get("stored_code") == code_checksum(notebook)

@@ -6,21 +6,71 @@ is not used: that writes conflict markers into code, and finds other conflicts w
 
 import ast
 import copy
+import itertools
+import re
 import uuid
 from dataclasses import dataclass
 
 from nbdime import apply_decisions, decide_merge
+from nbdime.diffing.generic import compare_strings_approximate
+from nbdime.diffing.snakes import compute_snakes_multilevel
 from nbformat import NotebookNode as Cell
 
 from . import notes
 from .masters import tags
-from .matching import functions, match, similar_words
+
+FUNCTION = re.compile(r"^def (\w+).*(\n+[ \t)#].*)*", re.M)
+BLANK = "raise NotImplementedError"
 
 
 @dataclass
 class Typed:
+    """Of the student's code: the cells and functions that are not as they were handed, and all its words."""
+
     cells: list[Cell]
     functions: set[str]
+    words: set[str]
+
+
+def functions(source: str) -> dict[str, str]:
+    """Each function's text, by name. A student's cell may not parse, so this goes by the indentation."""
+    return {found[1]: found[0].rstrip() for found in FUNCTION.finditer(source)}
+
+
+def same_text(a: Cell, b: Cell) -> bool:
+    return a.cell_type == b.cell_type and a.source == b.source
+
+
+def same_function(a: Cell, b: Cell) -> bool:
+    return a.cell_type == b.cell_type and bool(functions(a.source).keys() & functions(b.source).keys())
+
+
+def similar_words(a: Cell, b: Cell) -> bool:
+    return a.cell_type == b.cell_type and compare_strings_approximate(a.source.split(), b.source.split(), 0.5)
+
+
+def same_id(a: Cell, b: Cell) -> bool:
+    return a.cell_type == b.cell_type and a.id == b.get("id")
+
+
+def match(
+    handed: list[Cell], cells: list[Cell], added_last: bool
+) -> tuple[dict[int, Cell], list[list[Cell]]]:
+    """By place among the handed cells: what each became, and the cells added before it or at the end.
+
+    Where cells were both deleted and added, `added_last` puts the added ones after the deleted.
+    """
+    tests = [same_id, similar_words, same_function, same_text]  # tried from the last, as Colab drops ids
+    runs = compute_snakes_multilevel(handed, cells, tests)
+    became = {}
+    added_before: list[list[Cell]] = [[] for _ in range(len(handed) + 1)]
+    handed_done = cells_done = 0
+    for in_handed, in_cells, length in [*runs, (len(handed), len(cells), 0)]:
+        added_before[in_handed if added_last else handed_done] += cells[cells_done:in_cells]
+        for step in range(length):
+            became[in_handed + step] = cells[in_cells + step]
+        handed_done, cells_done = in_handed + length, in_cells + length
+    return became, added_before
 
 
 def is_python(source: str) -> bool:
@@ -47,14 +97,14 @@ def merge_lines(old: Cell, mine: Cell, new: Cell) -> str | None:
 
 
 def what_was_typed(handed: list[Cell], cells: list[Cell]) -> Typed:
-    """The code cells, and the functions, that are not as they were handed."""
     given_cells = {old.source for old in handed}
     given_functions = {text for old in handed for text in functions(old.source).values()}
     own = [cell for cell in cells if cell.cell_type == "code" and cell.source not in given_cells]
     names = {
         name for cell in own for name, text in functions(cell.source).items() if text not in given_functions
     }
-    return Typed(own, names)
+    code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
+    return Typed(own, names, set(re.findall(r"\w+", code)))
 
 
 def hides_an_answer(was: str, new: Cell, typed: Typed) -> bool:
@@ -62,9 +112,10 @@ def hides_an_answer(was: str, new: Cell, typed: Typed) -> bool:
     if new.cell_type != "code":
         return False
     if names := set(functions(new.source)):
-        return bool(names.difference(functions(was)) & typed.functions)
-    is_new_blank = not was and "raise NotImplementedError" in new.source
-    return is_new_blank and any(similar_words(new, cell) for cell in typed.cells)
+        # An answer can be bound in any number of ways, so no blank arrives for a name that is in use.
+        taken = typed.words if BLANK in new.source else typed.functions
+        return bool(names.difference(functions(was)) & taken)
+    return not was and BLANK in new.source and any(similar_words(new, cell) for cell in typed.cells)
 
 
 def merge_cell(old: Cell, mine: Cell, new: Cell, behind: bool) -> Cell | None:
@@ -94,7 +145,8 @@ def in_place_of(
     was = shown.metadata.was if shown else old.source
     kept = [mine] if mine else []
     if new is None:
-        return [notes.correction(was, ""), mine] if mine and mine.source != old.source else []
+        stays = mine and (mine.source != old.source or BLANK in mine.source)
+        return [notes.correction(was, ""), *kept] if stays else []
     merged = None
     if mine and not hides_an_answer(old.source, new, typed):
         merged = merge_cell(old, mine, new, behind=bool(shown))
@@ -131,23 +183,34 @@ def merge(
     """The merged cells, and what the lecturer changed."""
     cells, shown = take_out_corrections(handed, cells)
     # The student's own cells go last, so that a correction stands above whatever replaced its cell.
-    student = match(handed, cells, added_last=True)
-    lecturer = match(handed, corrected, added_last=False)
+    mine, my_additions = match(handed, cells, added_last=True)
+    new, new_additions = match(handed, corrected, added_last=False)
     typed = what_was_typed(handed, cells)
+    missing = {old.source: place for place, old in enumerate(handed) if place not in mine}
+    moved = {}  # for each cell that the student only moved, by its identity, the place that it came from
+    for cell in itertools.chain(*my_additions):
+        if cell.source in missing:
+            moved[id(cell)] = place = missing.pop(cell.source)
+            mine[place] = cell
+
+    def outcome(place: int) -> list[Cell]:
+        return in_place_of(handed[place], mine.get(place), new.get(place), shown.get(place), typed)
 
     merged, changes = [], []
     for place in range(len(handed) + 1):
-        merged += student.added_before[place]
-        for added in lecturer.added_before[place]:
+        for cell in my_additions[place]:
+            merged += outcome(moved[id(cell)]) if id(cell) in moved else [cell]
+        for added in new_additions[place]:
             changes.append(("", added.source))
             if hides_an_answer("", added, typed):
                 merged.append(notes.correction("", added.source))
             else:
                 merged.append(copy.deepcopy(added))
         if place < len(handed):
-            old, new = handed[place], lecturer.became.get(place)
-            merged += in_place_of(old, student.became.get(place), new, shown.get(place), typed)
-            if new is None or new.source != old.source:
-                changes.append((old.source, new.source if new else ""))
+            if place not in moved.values():
+                merged += outcome(place)
+            now = new[place].source if place in new else ""
+            if now != handed[place].source:
+                changes.append((handed[place].source, now))
     give_unique_ids(merged)
     return merged, changes

@@ -44,7 +44,7 @@ def correction(was: str, now: str) -> NotebookNode:
     if not now:
         cell = quoted("**Correction.** The lecture no longer has the next cell here. Yours has been kept.")
     elif not was:
-        cell = quoted("**Correction, not applied**, as this new cell would hide your answer:", fenced(now))
+        cell = quoted("**Correction, not applied**, as this new cell could hide your answer:", fenced(now))
     elif was == now:
         cell = quoted("**Correction withdrawn.** If you made it here, undo it. The lecture has:", fenced(now))
     else:

@@ -1,6 +1,5 @@
 """Re-execute lectures and store their outputs, leaving out whatever changes from run to run."""
 
-import base64
 import copy
 import difflib
 import itertools
@@ -18,7 +17,7 @@ from nbformat.v4 import new_code_cell
 
 from ..files import write_whole
 from .freshness import ROOT, note_moved_figures, source_checksum
-from .masters import code_cells, code_checksum, file_bytes, printed, read, tags, visible_outputs
+from .masters import code_cells, code_checksum, file_bytes, printed, read, visible_outputs
 
 KERNEL = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
@@ -56,13 +55,6 @@ def store(path: Path, packages: Collection[str] = ()) -> bool:
     if changed := file_bytes(notebook) != path.read_bytes():
         write_whole(path, file_bytes(notebook))
     return changed
-
-
-def tagged_picture(path: Path, tag: str) -> bytes | None:
-    """The stored figure of the cell that has this tag."""
-    outputs = [output for cell in read(path).cells if tag in tags(cell) for output in cell.outputs]
-    pictures = [output.data["image/png"] for output in outputs if "image/png" in output.get("data", {})]
-    return base64.b64decode(pictures[0]) if pictures else None
 
 
 def changes(path: Path) -> Iterator[str]:

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from classroom.marking import Cases, Exercise, Slip, model_answer
-from classroom.marking.terms import after_the_loss
 
-from ..callers import TORCH_ERRORS, gradient_of, on_tensors, with_live_values, without_resets
+from ..callers import TORCH_ERRORS, after_the_loss, gradient_of, on_tensors, with_live_values, without_resets
 
 Array = np.ndarray
 
@@ -172,6 +171,8 @@ BATCHES = [
     one_term("the clipped objective", A=[2.0, -1.0], log_probs=[-0.5, -0.6]),
     one_term("the clipped objective", A=[3.0, -1.0], log_probs=[-1.5, -1.4]),
     one_term("the clipped objective", A=[0.5, -0.2], log_probs=[-0.9, -1.1]),
+    one_term("the clipped objective", A=[0.5, -0.2], log_probs=[1.0, 1.1]),  # Pendulum's ratios pass 5
+    one_term("the clipped objective", A=[2.0, -0.1], log_probs=[-3.1, -3.0]),
     one_term("the critic's squared error", values=[[1.0], [2.0]], targets=[4.0, -0.5]),
     one_term("the entropy bonus", beta=0.1, entropies=[0.6, 0.4]),
     one_term("the entropy bonus", beta=0.1, entropies=[-0.6, 0.2]),  # a narrow Gaussian's is negative

@@ -16,10 +16,10 @@ from classroom.marking.report import Mistake
 
 from .. import physics, rl
 from ..flight import simulate
+from ..rl import BUDGET, SEEDS
 from .lending import as_arrays
-from .replay import GIVEN, recorded, run_of
+from .replay import recorded
 
-SEEDS, BUDGET = (3, 17, 101), 300
 OVER_BUDGET = Mistake(
     "over budget",
     f"train makes more than {BUDGET} rollouts. Every throw counts, even one just to print the miss.",
@@ -46,6 +46,8 @@ class Landing:
     def for_lecturer(self) -> "Landing":
         return self
 
+    for_students = for_lecturer
+
     def collect(self, functions: Functions) -> list[Attempt]:
         """A run for each seed, with the μ that a repeat and a blind run end at."""
         runs = []
@@ -55,8 +57,6 @@ class Landing:
                 run["repeat"] = recorded(BUDGET, "train", functions["train"], seed).get("value")
                 with blindfolded(seed):
                     run["blind"] = recorded(BUDGET, "train", functions["train"], seed).get("value")
-                if is_throw(run.get("value")) and not simulate(np.array(run["value"])).in_cup:
-                    run["as given"] = run_of(functions["reinforce"], GIVEN, seed).get("value")
                 runs.append(run)
         return runs
 
@@ -69,11 +69,15 @@ class Landing:
             return [NOT_A_THROW]
         if any(run["value"] != run["repeat"] for run in runs):
             return [GLOBAL_STATE]
-        if all(is_throw(run["blind"]) and miss(run["blind"]) < miss(GIVEN.theta0) / 2 for run in runs):
+        if all(is_throw(run["blind"]) and miss(run["blind"]) < miss([0, 0, 0]) / 2 for run in runs):
             return [NOT_LEARNED]
-        if runs[0]["thetas"] and runs[0]["thetas"] == runs[1]["thetas"]:
+        if any(run["thetas"] and run["thetas"] == runs[0]["thetas"] for run in runs[1:]):
             return [SEED_IGNORED]
-        return misses(runs)
+        for seed, run in zip(SEEDS, runs, strict=True):
+            if not simulate(np.array(run["value"], dtype=float)).in_cup:
+                seen = f"With seed {seed} it is {100 * miss(run['value']):.1f} cm from the centre."
+                return [Mistake("misses the cup", f"{seen} Is train as given?", symptom=True)]
+        return []
 
 
 def blindfolded(seed: int) -> contextlib.AbstractContextManager[None]:
@@ -89,17 +93,3 @@ def is_throw(mu: ArrayLike | None) -> bool:
 
 def miss(mu: list[float]) -> float:
     return -physics.rewards(np.array([mu], dtype=float))[0]
-
-
-def misses(runs: list[Attempt]) -> list[Mistake]:
-    remarks = []
-    for seed, run in zip(SEEDS, runs, strict=True):
-        if simulate(np.array(run["value"], dtype=float)).in_cup:
-            continue
-        seen = f"With seed {seed} it is {100 * miss(run['value']):.1f} cm from the centre."
-        if run["value"] != run["as given"]:
-            return [Mistake("misses the cup", f"{seen} Is train as given?", symptom=True)]
-        # As a symptom, this costs the point if an earlier check failed. If none did, the cup is to blame.
-        advice = f"Your work is right. {seen} Has the cup been moved beyond the reach of these settings?"
-        remarks.append(Mistake("the model answer cannot land either", advice, symptom=True, costs=False))
-    return remarks[:1]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from classroom.marking.attempt import Attempt, attempt
-from classroom.marking.keyed import close
+from classroom.marking.cases import close
 
 from .. import physics, rl
 from .lending import stand_in
@@ -28,7 +28,8 @@ class Settings(NamedTuple):
         return ", ".join(f"{name}={value}" for name, value in self._asdict().items())
 
 
-GIVEN = Settings([0.0, 0.0, 0.0], sigma=0.3, lr=4.0, decay=0.96, iters=30, batch=10)
+# Like the lecture's, so that a number copied from it can be named. No mark depends on their being equal.
+USUAL = Settings([0.0, 0.0, 0.0], sigma=0.3, lr=4.0, decay=0.96, iters=30, batch=10)
 
 
 def recorded(limit: int, name: str, function: Callable, *arguments: object) -> Attempt:

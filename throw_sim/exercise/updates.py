@@ -10,31 +10,33 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from classroom.marking.attempt import Attempt, attempt, problem_in
+from classroom.marking.cases import Cases
 from classroom.marking.exercise import Functions
-from classroom.marking.keyed import rounded
 from classroom.marking.report import Mistake
 
-from . import hidden
-from .gradient import GRADIENT
 from .lending import Loan, as_arrays, replaced
-from .replay import GIVEN, Replay, Settings, run_of
-from .sampling import centre_mistake, noise_mistake
-from .schedules import SCHEDULES
+from .loop_mistakes import centre_mistake, noise_mistake, update_mistake
+from .replay import USUAL, Replay, Settings, run_of
 
 PAIRS = Settings([-1.0, -2.0, 0.5], sigma=0.05, lr=12.0, decay=0.8, iters=3, batch=2)
 WIDE = Settings([0.5, -1.0, 0.8], sigma=0.05, lr=3.0, decay=0.7, iters=3, batch=200)  # shows the spread
 LONG = Settings([-4.0, 3.0, 1.0], sigma=1.5, lr=0.8, decay=0.9, iters=30, batch=2)  # shows late mistakes
-RUNS = (*(settings._replace(iters=iters) for settings in [PAIRS, WIDE, GIVEN] for iters in [1, 2, 3]), LONG)
+RUNS = (*(settings._replace(iters=iters) for settings in [PAIRS, WIDE, USUAL] for iters in [1, 2, 3]), LONG)
 
 
 @dataclass
 class Updates:
+    gradient: Cases  # the first check
+    hidden: Sequence[Settings]  # added in class grading
     runs: Sequence[Settings] = RUNS
     name: str = "updates"
     points: int = 1
 
     def for_lecturer(self) -> "Updates":
-        return replace(self, runs=[*self.runs, *(Settings(*loop) for loop in hidden.LOOPS)])
+        return replace(self, runs=[*self.runs, *self.hidden], hidden=())
+
+    def for_students(self) -> "Updates":
+        return replace(self, gradient=self.gradient.for_students(), hidden=())
 
     def collect(self, functions: Functions) -> list[Attempt]:
         """The loop is lent a stand-in first, so that a broken gradient cannot cost this point too."""
@@ -46,7 +48,7 @@ class Updates:
             return lent
         with as_arrays(functions):
             own = self.play(reinforce, lambda run: run | {"gradients": gradients_along(run, policy_gradient)})
-        if not GRADIENT.wrong(GRADIENT.collect(functions)):
+        if not self.gradient.wrong(self.gradient.collect(functions)):
             return own
         # A loop may reach a wrong gradient by a way that cannot be lent, such as a default argument.
         replayed = all(run.get("gradients") for run in own)
@@ -119,18 +121,3 @@ def form_mistake(run: Attempt) -> Mistake | None:
         advice = f"reinforce should return the final μ, of shape (3,), not {shape}."
         return Mistake("wrong kind of result", advice)
     return None
-
-
-def update_mistake(replays: list[Replay]) -> Mistake | None:
-    wrong = [replay for replay in replays if not replay.follows]
-    if not wrong:
-        return None
-    smallest = min(wrong, key=lambda replay: (replay.settings.iters, replay.settings.batch))
-    first = f"Update {smallest.settings.iters} is the first to go wrong"
-    for name, advice, schedule in SCHEDULES:
-        if all(r.returned(r.walk(schedule(np.arange(r.settings.iters), r.settings))[-1]) for r in replays):
-            return Mistake(name, f"{first}: {advice}")
-    if all(replay.returned(replay.path[-1] - replay.path[0]) for replay in replays):
-        return Mistake("theta0 ignored", f"{first}: μ starts from zero, not from theta0.")
-    numbers = f"expected μ = {rounded(smallest.path[-1])}, actual {rounded(smallest.result)}"
-    return Mistake("wrong update", f"{first}. With {smallest.settings}, from the throws you made: {numbers}.")
