@@ -18,8 +18,9 @@ NAMES = [
 ]
 PACKAGES = ["classroom", "lectures", "throw_sim"]
 HERE = Path(__file__).parent
-# The students' zip keeps them apart, so that unpacking it can overwrite nobody's work.
-MASTERS = HERE / "originals" if (HERE / "originals").is_dir() else HERE
+# The students' zip keeps the masters apart, so that unpacking it can overwrite nobody's work.
+IN_STUDENTS_ZIP = (HERE / "originals").is_dir()
+MASTERS = HERE / "originals" if IN_STUDENTS_ZIP else HERE
 
 
 def notebooks() -> list[Path]:

@@ -4,17 +4,17 @@ import importlib
 from typing import Any
 
 from .callers import call
-from .exercises import names
+from .exercises import modules
 
 __all__ = ["call"]
+MODULES = {f"check_{module.rpartition('.')[2]}": module for module in modules()}
 
 
 def __getattr__(check: str) -> Any:
-    if check not in __dir__():
-        raise AttributeError(f"there is no {check}; the checks are {', '.join(__dir__())}")
-    name = check.removeprefix("check_")
-    return importlib.import_module(f"{__package__}.exercises.{name}").EXERCISE
+    if check not in MODULES:
+        raise AttributeError(f"there is no {check}; the checks are {', '.join(MODULES)}")
+    return importlib.import_module(MODULES[check]).EXERCISE
 
 
 def __dir__() -> list[str]:
-    return [f"check_{name}" for name in names()]
+    return list(MODULES)

@@ -7,6 +7,8 @@ import pytest
 import torch
 from hypothesis import settings
 
+from lectures import MASTERS, notebooks
+
 from .another_computer import environment
 
 matplotlib.use("agg")
@@ -30,6 +32,13 @@ def lectures_of(item):
 def pytest_collection_modifyitems(config, items):
     if wanted := config.getoption("lecture"):
         items[:] = [item for item in items if lectures_of(item) & set(wanted)]
+
+
+def pytest_ignore_collect(collection_path):
+    """A notebook among the lectures that is not one of the course's, such as one that was dropped."""
+    if collection_path.suffix == ".ipynb" and collection_path.parent == MASTERS:
+        return collection_path not in notebooks()
+    return None
 
 
 @pytest.fixture(scope="session")

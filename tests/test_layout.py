@@ -3,10 +3,13 @@
 import ast
 import graphlib
 import importlib.util
+import subprocess
+import sys
+
+import pytest
 
 from lectures import PACKAGES
-
-from .notebooks import ROOT
+from tests.helpers.notebooks import ROOT
 
 LAYERS = ["classroom", "throw_sim", "lectures"]  # from the bottom
 
@@ -40,3 +43,10 @@ def test_no_package_imports_one_above_it():
     for module, imported in imports().items():
         layer = LAYERS.index(module.partition(".")[0])
         assert all(LAYERS.index(other.partition(".")[0]) <= layer for other in imported), module
+
+
+@pytest.mark.elsewhere
+@pytest.mark.parametrize("system", ["linux", "win32", "darwin"])
+def test_the_types_hold_on_every_system(system):
+    command = [sys.executable, "-m", "mypy", "--platform", system, "--cache-dir", f".mypy_cache/{system}"]
+    subprocess.run(command, cwd=ROOT, check=True)

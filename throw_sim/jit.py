@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any
 
 import numba
-import numba.extending
+import numpy as np
 from numba.core.caching import FunctionCache
 
+Array = np.ndarray
 OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": False, "error_model": "numpy"}
 
 
@@ -35,23 +36,18 @@ class ForgivingCache(FunctionCache):
 
 
 @functools.cache
-def checksum(folder: Path) -> int:
+def folder_crc(folder: Path) -> int:
     return zlib.crc32(b"".join(path.read_bytes() for path in sorted(folder.rglob("*.py"))))
 
 
 def compiled(function: Callable[..., Any]) -> Any:
     """Like `numba.njit`, releasing the GIL and cached on disk where a folder is writable."""
     # numba's cache misses edits to a callee in another file, so name it after the whole folder.
-    function.__qualname__ += f"_{checksum(Path(inspect.getfile(function)).parent):x}"
+    function.__qualname__ += f"_{folder_crc(Path(inspect.getfile(function)).parent):x}"
     dispatcher: Any = numba.njit(**OPTIONS)(function)
     with contextlib.suppress(RuntimeError):  # no writable cache folder
         dispatcher._cache = ForgivingCache(function)
     return dispatcher
-
-
-def intrinsic(function: Callable[..., Any]) -> Any:
-    """A part of compiled functions that writes its own machine code. Its first argument is numba's."""
-    return numba.extending.intrinsic(function)
 
 
 def inlined(function: Callable[..., Any]) -> Any:

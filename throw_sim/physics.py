@@ -7,9 +7,8 @@ import math
 
 import numpy as np
 
-from .jit import compiled, inlined
+from .jit import Array, compiled, inlined
 
-Array = np.ndarray
 Vector = tuple[float, float, float]
 
 GRAVITY = 9.81

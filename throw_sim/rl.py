@@ -13,8 +13,6 @@ from numpy.typing import ArrayLike
 from . import physics
 from .flight import Throw, simulate
 
-__all__ = ["BUDGET", "SEEDS", "BudgetExceeded", "Log", "Throw", "budget", "rollout", "rollouts", "throw"]
-
 # The exercise: with each of these seeds, `train` must land the ball within this many rollouts.
 SEEDS, BUDGET = (3, 17, 101), 300
 

@@ -6,7 +6,7 @@ import os
 import sys
 from pathlib import Path
 
-from .table import Refused
+from .csv_table import Refused
 
 SECONDS, MAX_SECONDS, MAX_JOBS = 20.0, 3600, 64
 

@@ -8,15 +8,15 @@ from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from ..marking import Exercise
-from .read import code_cells, statements, statements_of
+from .read import code_sources, statements, statements_of
 
 
 def words(source: str) -> set[str]:
     return set(re.findall(r"\w+", source))
 
 
-def fingerprint(cell: str) -> str:
-    """The same whatever its comments and spacing."""
+def bare_code(cell: str) -> str:
+    """Without its comments and spacing."""
     return " ".join(re.sub("#.*", "", cell).split())
 
 
@@ -49,7 +49,7 @@ class Assignment:
 
     @cached_property
     def cells(self) -> list[str]:
-        return code_cells(self.lectures[self.exercise.lecture])
+        return code_sources(self.lectures[self.exercise.lecture])
 
     @property
     def imports(self) -> list[str]:
@@ -59,12 +59,12 @@ class Assignment:
     @cached_property
     def given(self) -> set[str]:
         # Colab's scripts have no cells.
-        return self.fingerprints([part for cell in self.cells for part in [cell, *statements(cell)]])
+        return self.bare_cells([part for cell in self.cells for part in [cell, *statements(cell)]])
 
-    def fingerprints(self, cells: list[str]) -> set[str]:
+    def bare_cells(self, cells: list[str]) -> set[str]:
         """Of a lecture's own code, but for the cells that set up or check."""
         plain = [cell for cell in cells if not imports_in(cell) and not calls_check(self.exercise, cell)]
-        return set(map(fingerprint, plain))
+        return set(map(bare_code, plain))
 
 
 @lru_cache
@@ -76,4 +76,4 @@ def imports_in(cell: str) -> list[str]:
 
 @cache
 def lecture_words(path: Path) -> set[str]:
-    return words("\n".join(code_cells(path)))
+    return words("\n".join(code_sources(path)))

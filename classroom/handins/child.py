@@ -25,8 +25,8 @@ import psutil
 
 from ..marking import Exercise, Mistake, Report, attempt
 from ..marking.exercise import Functions
-from ..marking.quiet import close_figures, quiet, swapped
 from ..marking.report import Verdict
+from ..marking.side_effects import close_figures, swapped, without_side_effects
 from .assignment import calls_check
 from .demonstrations import spared
 from .process import Orders
@@ -114,14 +114,14 @@ class Session:
             return called.mark(functions)
         self.checks_made += 1
         evidence: dict[str, Any] = {}
-        with quiet():
+        with without_side_effects():
             for check in self.exercise.checks:
                 step = f"check {self.checks_made}, {check.name}"
                 if reason := self.orders.abandoned.get(step):
                     evidence[check.name] = reason
                     self.tell("abandoned", self.checks_made, check.name, step)
                     continue
-                with swapped(attempt, "before_each_call", [lambda step=step: self.begin(step)]):
+                with swapped(attempt, "before_each_call", lambda step=step: self.begin(step)):
                     evidence[check.name] = check.collect(functions)
                 self.tell("evidence", self.checks_made, check.name, evidence[check.name])
         return ReportOnDemand(self.exercise, evidence)

@@ -17,15 +17,14 @@ from tqdm import tqdm
 
 from .arguments import check_options, outputs_of
 from .assignment import Assignment
+from .csv_table import Refused, printable
 from .find import Finder
 from .gradebook import Gradebook
-from .process import MachineFault
 from .read import Unreadable
 from .reports import summary, without_file, write_feedback
 from .results import Result, results_for, sent_by_most
 from .run import run_tasks
 from .sheet import Sheet
-from .table import Refused, printable
 
 INTERRUPTED = 130
 
@@ -43,7 +42,7 @@ def grade(
         check_options(options, lectures_named=bool(wanted))
         with scratch_folder() as scratch:
             return grade_in(Finder(scratch, packages, outputs_of(options)), options, assignments, wanted)
-    except (Refused, Unreadable, MachineFault, OSError) as error:
+    except (Refused, Unreadable, OSError) as error:
         print(f"error: {printable(str(error))}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
@@ -56,7 +55,9 @@ def grade_in(
     assignments: Sequence[Assignment],
     wanted: Sequence[Assignment],
 ) -> int:
-    sheet = Sheet(options.csv, [assignment.exercise for assignment in assignments])
+    sheet = Sheet(
+        options.csv or finder.scratch / "marks.csv", [assignment.exercise for assignment in assignments]
+    )
     gradebook = Gradebook(options.gradebook, options.column) if options.gradebook else None
     students, taken_for = finder.find(options.paths, {row["student"] for row in sheet.table.rows})
     if options.paths and not students:
@@ -75,7 +76,7 @@ def grade_in(
     try:
         run(results, options, finder.scratch)
     finally:
-        record([result for result in results if result.finished], sheet, options.feedback)
+        record([result for result in results if result.finished], sheet, options)
     if unfinished := sum(not result.finished for result in results):
         say(f"Interrupted: {unfinished} of {len(results)} were not graded.")
         return INTERRUPTED
@@ -109,20 +110,21 @@ def run(results: Sequence[Result], options: argparse.Namespace, scratch: Path) -
             pass
 
 
-def record(results: Sequence[Result], sheet: Sheet, feedback: Path | None) -> None:
+def record(results: Sequence[Result], sheet: Sheet, options: argparse.Namespace) -> None:
     """The marks are shown even if nothing can be written."""
     if not results:
         return
-    with sheet.locked():
+    with sheet.lock:
         entered = list(zip(results, sheet.enter(results), strict=True))
         try:
             written = sheet.save()
         finally:
             say(*summary(entered), "")
-    say(*written)
-    if feedback:
-        write_feedback(feedback, entered)
-        say(f"Written: {feedback}")
+    if options.csv:
+        say(*written)
+    if options.feedback:
+        write_feedback(options.feedback, entered)
+        say(f"Written: {options.feedback}")
 
 
 def say(*lines: str) -> None:

@@ -6,15 +6,15 @@ import re
 import warnings
 from types import CodeType
 
-from .assignment import fingerprint, words
+from .assignment import bare_code, words
 from .read import statements_of
 
 
 def spared(cells: list[str], given: set[str]) -> set[int]:
-    """The numbers of the cells to pass over. `given` has the fingerprints of the lecture's own."""
+    """The numbers of the cells to pass over. `given` has the lecture's own cells, as `bare_code` has them."""
     demonstrations, definitions, read = set(), set(), set()
     for number, cell in enumerate(cells):
-        if fingerprint(cell) not in given:
+        if bare_code(cell) not in given:
             read |= global_names(cell)
         elif all(isinstance(node, ast.FunctionDef | ast.ClassDef) for node in statements_of(cell)):
             definitions.add(number)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from .table import Refused, Row, Table, number_in
+from .csv_table import CsvTable, Refused, Row, number_in
 
 PARTICIPANT = re.compile(r"(?P<word>\D+?)(?P<id>\d+)")
 ASSIGNMENT = re.compile(r".*\(\d+\)\s*", re.S)
@@ -20,7 +20,7 @@ class Person:
 
 @dataclass
 class Export:
-    table: Table
+    table: CsvTable
     people: list[Person]
     grade: int  # the column
     points: str  # what the assignment is out of, as the platform wrote it; empty if it did not
@@ -36,14 +36,14 @@ def read_export(path: Path, assignment: str | None) -> Export:
     def is_header(cells: list[str]) -> bool:
         return len([cell for cell in cells if cell]) > 2  # a title above it has fewer
 
-    table = Table.read(path, "a Canvas or Moodle export", is_header)
+    table = CsvTable.read(path, "a Canvas or Moodle export", is_header)
     titles = [title.strip().lower() for title in table.header]
     if titles[:2] == ["student", "id"] or titles[:3] == ["lastname", "firstname", "id"]:
         return from_canvas(table, path, assignment)
     return from_moodle(table, path)
 
 
-def from_canvas(table: Table, path: Path, wanted: str | None) -> Export:
+def from_canvas(table: CsvTable, path: Path, wanted: str | None) -> Export:
     """Only the one assignment is kept, or Canvas would offer to put older marks back in the others."""
     titles = list(filter(ASSIGNMENT.fullmatch, table.header))
     exact = [title for title in titles if wanted in (title, title.rpartition(" (")[0])]
@@ -64,7 +64,7 @@ def from_canvas(table: Table, path: Path, wanted: str | None) -> Export:
     return Export(table, people, len(table.header) - 1, points[0] if points else "")
 
 
-def from_moodle(table: Table, path: Path) -> Export:
+def from_moodle(table: CsvTable, path: Path) -> Export:
     """Its headings are translated, so columns are found by their order: the group, the grade, its maximum."""
     rows = table.rows
     constant = [

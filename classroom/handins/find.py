@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .listing import File, Room, files_under, is_clutter, unpacked, with_zips_opened
-from .platforms import Student, senders
+from .lms_names import Student, senders
 from .read import Unreadable
 
 DOWNLOAD_LIMITS, STUDENT_LIMITS = (20_000, 500_000), (500, 20_000)  # unpacked MB, and files
@@ -84,7 +84,7 @@ class Finder:
         students: dict[Student, list[File]] = defaultdict(list)
         for entry, (student, name, order, late) in uploads.items():
             opened = with_zips_opened(entries[entry], self.scratch, rooms[student])
-            theirs = [file for file in opened if self.is_students(file) and not file.is_folder]
+            theirs = [file for file in opened if self.is_students(file) and file.parts[-1]]
             nothing = File((entry.removesuffix("/"),), problem="It holds no file of the student's.")
             for file in theirs or [nothing]:
                 students[student].append(replace(file, own_name=name, order=order, late=late))

@@ -1,7 +1,6 @@
 """Fill a copy of a platform's export from the sheet."""
 
 import html
-import itertools
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,10 +8,10 @@ from pathlib import Path
 
 from ..files import unused_name
 from ..marking import Exercise
+from .csv_table import Row, number_in, plain
 from .exports import Person, read_export
-from .platforms import Student
+from .lms_names import Student
 from .sheet import Sheet, is_by_hand
-from .table import Row, number_in, plain
 
 Rows = dict[tuple[Person, str], list[Row]]  # by person and exercise
 KEPT = "Already had another mark, which is kept (to replace it, empty it in the export and run this again)"
@@ -99,7 +98,7 @@ class Gradebook:
             self.notes["Left blank for you to look at"].append(name)
             return
         points = round(scale * sum(filter(None, scores)), 2)
-        rows = list(itertools.chain(*rows_by_exercise))
+        rows = sum(rows_by_exercise, [])
         there = person.row[grade]
         if there and number_in(there) != points:
             if not any(map(is_by_hand, rows)):

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 from ..marking import Exercise
+from .csv_table import CsvTable, Row
 from .find import entry_of
 from .listing import File
-from .platforms import senders
-from .table import Row, Table
+from .lms_names import senders
 
 DOUBT = re.compile(r"(Nothing could be run|The grading machine has no module|Python 3.12 allows)[^|]*")
 NEW_COLUMNS = ["exercise", "graded", "by hand", "other marks", "look at"]
@@ -15,7 +15,7 @@ OF_THE_LAST_RUN = ["score", "out of", "file", "late", "feedback"]  # in version 
 VERDICTS = ("pass", "fail")
 
 
-def is_old(table: Table, exercises: Sequence[Exercise]) -> bool:
+def is_old(table: CsvTable, exercises: Sequence[Exercise]) -> bool:
     """The lecturer may have given columns of their own the newer titles."""
     if None in map(table.column, ["student", "exercise", "graded"]):
         return True
@@ -23,7 +23,7 @@ def is_old(table: Table, exercises: Sequence[Exercise]) -> bool:
     return has_marks and table.column("by hand") is None
 
 
-def upgrade(table: Table, exercises: Sequence[Exercise]) -> list[str]:
+def upgrade(table: CsvTable, exercises: Sequence[Exercise]) -> list[str]:
     """Every cell is kept, under "old TITLE" if its own title is needed. Returns what is in doubt."""
     name_students([row for row in table.rows if row["file"] and not row["student"]])
     marks = [marks_in(Row(table, cells), exercises) for cells in table.lines]
@@ -54,7 +54,7 @@ def upgrade(table: Table, exercises: Sequence[Exercise]) -> list[str]:
     return doubts
 
 
-def old_title(table: Table, title: str) -> str:
+def old_title(table: CsvTable, title: str) -> str:
     title = f"old {title}"
     return title if table.column(title) is None else old_title(table, title)
 

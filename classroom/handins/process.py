@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import psutil
 
+from .. import ROOT
 from ..marking import Mistake
 from .assignment import Assignment
 from .listing import files_under
@@ -30,13 +31,9 @@ class Orders(NamedTuple):
 
     module: str  # where the EXERCISE is
     cells: list[str]
-    given: set[str]  # the fingerprints of the lecture's own code
+    given: set[str]  # the lecture's own cells, as `bare_code` has them
     abandoned: dict[str, Mistake]  # steps that did not end before, and why
     folder: Path  # to work in
-
-
-class MachineFault(Exception):
-    """The grading machine failed. That is an error, and never a mark."""
 
 
 def context_for(assignments: Collection[Assignment]) -> Any:
@@ -47,7 +44,7 @@ def context_for(assignments: Collection[Assignment]) -> Any:
     imports = []
     for assignment in assignments:
         imports += [f"import {assignment.module}", *assignment.imports]
-    paths = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]
+    paths = [str(ROOT), os.environ.get("PYTHONPATH")]
     os.environ.update(HANDIN_IMPORTS="\n".join(imports), MPLBACKEND="agg", PYTHONHASHSEED="0")
     # Not the current folder, which may hold a student's random.py.
     os.environ.update(PYTHONSAFEPATH="1", PYTHONPATH=os.pathsep.join(filter(None, paths)))

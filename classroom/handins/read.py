@@ -22,7 +22,7 @@ class Unreadable(Exception):
     """The file cannot be taken as a hand-in. The text says why."""
 
 
-def code_cells(path: Path, suffix: str = ".ipynb") -> list[str]:
+def code_sources(path: Path, suffix: str = ".ipynb") -> list[str]:
     """The content decides as well as the name's suffix, since browsers add .txt and .json."""
     data = file_content(path)
     if data.startswith(b"%PDF"):
@@ -85,7 +85,7 @@ def code_in(cells: list[dict]) -> list[str]:
     ]
 
 
-def handed_cells(path: Path) -> list[str]:
+def handed_sources(path: Path) -> list[str]:
     """The lecture's code as it was when this copy was made, if the file records that."""
     try:
         return code_in(json.loads(path.read_bytes())["metadata"]["copy"]["handed"])
@@ -109,7 +109,7 @@ def script_cells(text: str) -> list[str]:
 def statements(text: str) -> list[str]:
     if nodes := statements_of(text):
         lines = text.split("\n")
-        tops = sorted({first_line(node) - 1 for node in nodes})
+        tops = sorted({[*getattr(node, "decorator_list", []), node][0].lineno - 1 for node in nodes})
         return ["\n".join(lines[first:last]) for first, last in itertools.pairwise([*tops, None])]
     starts = [match.start() for match in STATEMENT.finditer(text) if match[1] is not None]
     pieces: list[str] = []
@@ -120,11 +120,6 @@ def statements(text: str) -> list[str]:
         else:
             pieces.append(text[first:last])
     return pieces
-
-
-def first_line(statement: ast.stmt) -> int:
-    decorators = getattr(statement, "decorator_list", [])
-    return decorators[0].lineno if decorators else statement.lineno
 
 
 def statements_of(source: str) -> list[ast.stmt]:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from ..files import write_whole
 from ..marking import Exercise
+from .csv_table import Row, number_in, printable
 from .results import Result
 from .sheet import SEPARATOR
-from .table import Row, number_in, printable
 
 FEEDBACK_IN_FULL = 3  # on the terminal, for up to this many rows
 Entered = Sequence[tuple[Result, Row]]

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from ..marking import Exercise, Mistake
 from .assignment import Assignment, words
 from .listing import File
-from .platforms import Student
-from .read import Unreadable, code_cells
+from .lms_names import Student
+from .read import Unreadable, code_sources
 from .run import Mark, Task, nothing_earned
 
 MAX_TASKS = 50  # for one student and exercise
@@ -87,7 +87,7 @@ def results_for(
 def assignments_named_in(file: File, assignments: Sequence[Assignment]) -> list[Assignment]:
     if not file.path:
         raise Unreadable(file.problem)
-    code = "\n".join(code_cells(file.path, file.suffix))
+    code = "\n".join(code_sources(file.path, file.suffix))
     its_words = words(code)
     return [assignment for assignment in assignments if assignment.is_named_in(code, its_words)]
 

@@ -16,9 +16,10 @@ from typing import Any, NamedTuple
 
 from ..marking import Exercise, Mistake, Report
 from .assignment import Assignment, calls_check, words
+from .csv_table import Refused
 from .listing import File
-from .process import POLL_SECONDS, MachineFault, Orders, Process, context_for
-from .read import MAX_FILE_MB, code_cells, handed_cells
+from .process import POLL_SECONDS, Orders, Process, context_for
+from .read import MAX_FILE_MB, code_sources, handed_sources
 
 MAX_RESTARTS, FREE_MB, MAX_CAUSES = 20, 5, 3
 UNDEFINED = re.compile(r"name '(\w+)' is not defined")
@@ -47,8 +48,8 @@ class Job:
     def __init__(self, task: Task, context: Any, seconds: float, scratch: Path) -> None:
         self.task, self.context, self.seconds, self.scratch = task, context, seconds, scratch
         assert task.file.path
-        self.cells = code_cells(task.file.path, task.file.suffix)
-        self.given = task.assignment.given | task.assignment.fingerprints(handed_cells(task.file.path))
+        self.cells = code_sources(task.file.path, task.file.suffix)
+        self.given = task.assignment.given | task.assignment.bare_cells(handed_sources(task.file.path))
         self.abandoned: dict[str, Mistake] = {}
         self.deaths: Counter[str] = Counter()  # by step
         self.evidence: dict[int, dict[str, Any]] = defaultdict(dict)  # for each time that the check is called
@@ -68,7 +69,7 @@ class Job:
 
     def check_disk(self) -> None:
         if shutil.disk_usage(self.scratch).free < FREE_MB * 10**6:
-            raise MachineFault(f"the disk of the temporary folder {self.scratch.parent} is full")
+            raise Refused(f"the disk of the temporary folder {self.scratch.parent} is full")
 
     def poll(self) -> Mark | None:
         """The mark, once there is one."""
@@ -103,7 +104,7 @@ class Job:
         if self.deaths[step] == 1:
             return None
         if not step:
-            raise MachineFault("a process for a hand-in could not be started")
+            raise Refused("a process for a hand-in could not be started")
         return CRASHED
 
     def has_finished(self) -> bool:
@@ -161,7 +162,7 @@ def run_tasks(
                     yield job.task
     except (EOFError, ConnectionError, InterruptedError) as error:
         if not stop.is_set():  # Ctrl-C shows as one of these, on Windows or while the fork server starts
-            raise MachineFault(f"no process could be started ({error!r})") from None
+            raise Refused(f"no process could be started ({error!r})") from None
     finally:
         for job in running:
             job.end()

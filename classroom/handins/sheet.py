@@ -3,7 +3,6 @@
 The grader keeps its own mark in `graded`, so a `score` that differs from it is the lecturer's.
 """
 
-import contextlib
 import os
 import tempfile
 from collections.abc import Sequence
@@ -13,9 +12,9 @@ from filelock import FileLock
 
 from ..files import unused_name, write_whole
 from ..marking import Exercise
+from .csv_table import CsvTable, Refused, Row, number_in, same
 from .old_sheets import is_old, upgrade
 from .results import Result
-from .table import Refused, Row, Table, number_in, same
 from .whose_row import Index
 
 COLUMNS = ["student", "id", "exercise", "score", "out of", "graded", "by hand", "late", "file"]
@@ -37,32 +36,23 @@ def is_by_hand(row: Row) -> bool:
 
 
 class Sheet:
-    """Without a path, it is kept in memory only."""
-
-    def __init__(self, path: Path | None, exercises: Sequence[Exercise]) -> None:
+    def __init__(self, path: Path, exercises: Sequence[Exercise]) -> None:
         self.path, self.exercises = path, exercises
-        if path:
-            check_writable(path)
+        check_writable(path)
+        # Another run waits from `enter` to `save`, or one would write over the other's rows.
+        self.lock = FileLock(path.with_name(f".{path.name}.lock"))
         self.read()
 
     def read(self) -> None:
-        self.table = Table(list(COLUMNS))
+        self.table = CsvTable(list(COLUMNS))
         self.upgrade_doubts: list[str] | None = None  # a list, if the file is of an earlier format
-        if self.path and self.path.exists() and self.path.stat().st_size:
-            self.table = Table.read(self.path, "a grade sheet", is_header)
+        if self.path.exists() and self.path.stat().st_size:
+            self.table = CsvTable.read(self.path, "a grade sheet", is_header)
             if is_old(self.table, self.exercises):
                 self.upgrade_doubts = upgrade(self.table, self.exercises)
 
-    def locked(self) -> contextlib.AbstractContextManager:
-        """Another run waits from `enter` to `save`, or one would write over the other's rows."""
-        if not self.path:
-            return contextlib.nullcontext()
-        return FileLock(self.path.with_name(f".{self.path.name}.lock"))
-
     def save(self) -> list[str]:
         """Returns what the lecturer should know."""
-        if not self.path:
-            return []
         lines = [f"Written: {self.path}"]
         if self.upgrade_doubts is not None:
             kept = unused_name(self.path.with_stem(f"{self.path.stem}-old"))

@@ -11,10 +11,20 @@ from traitlets.config import Config
 
 from ..marking import Mistake
 from ..marking.attempt import Unavailable
-from ..marking.quiet import nothing
+from ..marking.side_effects import nothing
 
-INSTALLERS = ["pip", "conda", "mamba", "micromamba", "uv"]
-IDLE_MAGICS = [*INSTALLERS, "matplotlib", "load_ext", "autoreload", "debug", "pdb"]
+IDLE_MAGICS = [
+    "pip",
+    "conda",
+    "mamba",
+    "micromamba",
+    "uv",
+    "matplotlib",
+    "load_ext",
+    "autoreload",
+    "debug",
+    "pdb",
+]
 
 
 def refuse_input(prompt: object = "") -> NoReturn:

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from .csv_table import Row, plain, same
 from .results import Result
-from .table import Row, plain, same
 
 Key = tuple[str, ...]
 

@@ -12,15 +12,16 @@ from typing import Any
 
 import numpy as np
 
+from .. import ROOT
 from .report import Mistake
+from .side_effects import nothing
 
 Attempt = dict[str, Any]  # {"value": nested floats}, or {"problem": [name, advice]}
 
 MAX_NUMBERS = 10_000
 LIBRARIES = tuple(f"{sysconfig.get_path(name)}{os.sep}" for name in ["stdlib", "purelib", "platlib"])
-OUR_FOLDER = Path(__file__).parents[2]
 attempting = ContextVar("attempting", default=False)
-before_each_call: list[Callable[[], None]] = []  # class grading restarts its stopwatch here
+before_each_call: Callable[[], None] = nothing  # class grading restarts its stopwatch here
 
 
 class Unavailable(Exception):
@@ -35,8 +36,7 @@ def as_numbers(result: Any) -> np.ndarray:
 
 
 def attempt(name: str, function: Callable, *arguments: object) -> Attempt:
-    for hook in before_each_call:
-        hook()
+    before_each_call()
     token = attempting.set(True)
     try:
         result = function(*arguments)
@@ -83,7 +83,7 @@ def is_students(namespace: dict[str, Any]) -> bool:
     """Whether these are the globals of a notebook or a helper file, not of a library or the course."""
     file = str(namespace.get("__file__"))
     package = namespace.get("__package__") or ""
-    return not file.startswith(LIBRARIES) and not (package and Path(file).is_relative_to(OUR_FOLDER))
+    return not file.startswith(LIBRARIES) and not (package and Path(file).is_relative_to(ROOT))
 
 
 def students_line(error: BaseException) -> tuple[str, str]:

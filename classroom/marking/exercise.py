@@ -8,8 +8,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Protocol
 
-from .quiet import quiet
 from .report import Mistake, Report, Verdict
+from .side_effects import without_side_effects
 
 Functions = Mapping[str, Callable]
 NO_RESULT = Mistake("no result", "This check returned nothing that can be marked.")
@@ -58,7 +58,7 @@ class Exercise:
         return self.mark(functions)
 
     def mark(self, functions: Functions) -> Report:
-        with quiet():
+        with without_side_effects():
             return self.judge({check.name: check.collect(functions) for check in self.checks})
 
     def judge(self, evidence: Mapping[str, Any]) -> Report:

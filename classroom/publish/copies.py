@@ -15,7 +15,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_output
 
 from ..files import write_whole
-from . import notes
+from . import correction_notes
 from .masters import checksum, code_cells, file_bytes, tags
 
 EARLIER = "earlier"  # the folder, beside the copies, where old files are put aside
@@ -89,11 +89,11 @@ def put_numbered_copies_aside(path: Path) -> None:
 
 def start_afresh(path: Path, lecture: NotebookNode) -> str:
     """A new copy, whatever the old one holds. Returns what was done."""
-    notebook, done = stamped(lecture), f"written: {path}"
+    content, done = file_bytes(stamped(lecture)), f"written: {path}"
     put_numbered_copies_aside(path)
-    if path.exists() and path.read_bytes() != file_bytes(notebook):
+    if path.exists() and path.read_bytes() != content:
         done += f". The old file is {put_aside(path)}"
-    write_whole(path, file_bytes(notebook))
+    write_whole(path, content)
     return done
 
 
@@ -106,7 +106,7 @@ def replace(path: Path, lecture: NotebookNode, untouched: bool, reason: str) -> 
         put_aside(path)
     # All of them, since a run that was cut short may have moved some.
     if earlier := sorted(path.parent.glob(f"{EARLIER}/{glob.escape(path.stem)}.*.ipynb")):
-        notebook.cells.insert(0, notes.not_carried_over(reason, earlier))
+        notebook.cells.insert(0, correction_notes.not_carried_over(reason, earlier))
         done = f"new copy: {path}. Your earlier work is NOT in it, as {reason}. It is kept in:"
         done += "".join(f"\n    {kept}" for kept in earlier)
     write_whole(path, file_bytes(notebook))
@@ -120,11 +120,11 @@ def correct(path: Path, mine: NotebookNode, handed: list[NotebookNode], lecture:
     notebook.metadata = mine.metadata | {"copy": notebook.metadata["copy"]}
     notebook.cells, changes = merge(handed, mine.cells, notebook.cells)
     advice = "Your edits to this copy are still in it."
-    if waiting := sum(map(notes.is_correction, notebook.cells)):
+    if waiting := sum(map(correction_notes.is_correction, notebook.cells)):
         advice += f' Look for the notes headed "Correction" ({waiting} in all).'
     earlier = put_aside(path)
     if changes:
-        notebook.cells.insert(0, notes.what_changed(changes, advice, earlier))
+        notebook.cells.insert(0, correction_notes.what_changed(changes, advice, earlier))
     write_whole(path, file_bytes(notebook))
     return f"corrected: {path}. {advice} The old file is {earlier}"
 

@@ -7,9 +7,9 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
 from . import EditionError
+from .correction_notes import fenced, folded
 from .markers import split
 from .masters import read, tags
-from .notes import fenced, folded
 
 BLANKS = {
     "SOLUTION": 'raise NotImplementedError("not written yet: replace this line with your code")',

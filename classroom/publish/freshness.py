@@ -3,13 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 
 from nbformat import NotebookNode
 
+from .. import ROOT
 from .masters import checksum, has_stored_run, printed, without_comments
 
-ROOT = Path(__file__).parents[2]  # where the packages are
 NUMBER = re.compile(r"(?<![\w.])-?\d+(?:,\d{3})*(?:\.\d+)?(?:e-?\d+)?")
 BOLD_FIGURE = re.compile(r"\*\*\+?([−-]?\d[\d,]*(?:\.\d+)?)%?\*\*")
 SCORE = re.compile(r"^Score: (\d+) of (\d+)", re.M)

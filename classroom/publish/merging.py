@@ -16,7 +16,7 @@ from nbdime.diffing.generic import compare_strings_approximate
 from nbdime.diffing.snakes import compute_snakes_multilevel
 from nbformat import NotebookNode as Cell
 
-from . import notes
+from . import correction_notes
 from .masters import tags
 
 FUNCTION = re.compile(r"^def (\w+).*(\n+[ \t)#].*)*", re.M)
@@ -146,12 +146,12 @@ def in_place_of(
     kept = [mine] if mine else []
     if new is None:
         stays = mine and (mine.source != old.source or BLANK in mine.source)
-        return [notes.correction(was, ""), *kept] if stays else []
+        return [correction_notes.correction(was, ""), *kept] if stays else []
     merged = None
     if mine and not hides_an_answer(old.source, new, typed):
         merged = merge_cell(old, mine, new, behind=bool(shown))
     if new.source != old.source:
-        return [merged] if merged else [notes.correction(was, new.source), *kept]
+        return [merged] if merged else [correction_notes.correction(was, new.source), *kept]
     if merged:
         kept = [merged]
     return [shown, *kept] if shown else kept
@@ -161,8 +161,8 @@ def take_out_corrections(handed: list[Cell], cells: list[Cell]) -> tuple[list[Ce
     """The student's cells; and the corrections shown earlier that are still there unedited, by place."""
     rest, shown = list(cells), {}
     for place, old in enumerate(handed):
-        for cell in filter(notes.is_correction, rest):
-            if cell.source == notes.correction(cell.metadata.was, old.source).source:
+        for cell in filter(correction_notes.is_correction, rest):
+            if cell.source == correction_notes.correction(cell.metadata.was, old.source).source:
                 shown[place] = cell
                 rest.remove(cell)
                 break
@@ -179,7 +179,7 @@ def give_unique_ids(cells: list[Cell]) -> None:
 
 def merge(
     handed: list[Cell], cells: list[Cell], corrected: list[Cell]
-) -> tuple[list[Cell], list[notes.Change]]:
+) -> tuple[list[Cell], list[correction_notes.Change]]:
     """The merged cells, and what the lecturer changed."""
     cells, shown = take_out_corrections(handed, cells)
     # The student's own cells go last, so that a correction stands above whatever replaced its cell.
@@ -203,7 +203,7 @@ def merge(
         for added in new_additions[place]:
             changes.append(("", added.source))
             if hides_an_answer("", added, typed):
-                merged.append(notes.correction("", added.source))
+                merged.append(correction_notes.correction("", added.source))
             else:
                 merged.append(copy.deepcopy(added))
         if place < len(handed):

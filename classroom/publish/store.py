@@ -15,8 +15,9 @@ from nbclient import NotebookClient
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
+from .. import ROOT
 from ..files import write_whole
-from .freshness import ROOT, note_moved_figures, source_checksum
+from .freshness import note_moved_figures, source_checksum
 from .masters import code_cells, code_checksum, file_bytes, printed, read, visible_outputs
 
 KERNEL = {

@@ -3,5 +3,5 @@
 import pkgutil
 
 
-def names() -> list[str]:
-    return [module.name for module in pkgutil.iter_modules(__path__)]
+def modules() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(__path__, f"{__name__}.")]

@@ -1,5 +1,6 @@
 """Lecture 08: GAE across the ends of episodes, and PPO's loss with its gradient."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -93,14 +94,10 @@ def loss_of(
     return -sign * gain + weight * squares - bonus * beta * entropy
 
 
-def loss(**case: Any) -> Any:
+def called_by(caller: Callable, **case: Any) -> Any:
+    """The model loss, called as a student's is. A slip's options follow the case's eight arguments."""
     arguments = [case.pop(name) for name in list(case)[:8]]
-    return on_tensors(partial(loss_of, **case), *arguments)
-
-
-def gradient(**case: Any) -> Any:
-    arguments = [case.pop(name) for name in list(case)[:8]]
-    return gradient_of(partial(loss_of, **case), *arguments)
+    return caller(partial(loss_of, **case), *arguments)
 
 
 def rollout(*copies: str, gamma: float = 0.9, lam: float = 0.5) -> dict[str, Any]:
@@ -273,12 +270,19 @@ ADVANTAGES = Cases(
     errors=TORCH_ERRORS,
 )
 LOSS = Cases(
-    "ppo_loss", BATCHES, loss, LOSS_SLIPS, HIDDEN_BATCHES, name="loss", caller=on_tensors, errors=TORCH_ERRORS
+    "ppo_loss",
+    BATCHES,
+    partial(called_by, on_tensors),
+    LOSS_SLIPS,
+    HIDDEN_BATCHES,
+    name="loss",
+    caller=on_tensors,
+    errors=TORCH_ERRORS,
 )
 GRADIENT = Cases(
     "ppo_loss",
     BATCHES,
-    gradient,
+    partial(called_by, gradient_of),
     GRADIENT_SLIPS + LOSS_SLIPS,
     HIDDEN_BATCHES,
     name="gradient",

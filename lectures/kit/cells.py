@@ -59,6 +59,17 @@ class Guard:
             torch.set_grad_enabled(True)  # an interrupt can land on the way out of `no_grad`
         self.shell.showtraceback((type(error), error, trace))
 
+    def once_answered(self, names: str, cell: str) -> None:
+        """In the live edition, a cell that needs an answer waits for it, and lets Run All go on."""
+        if blank := [name for name in names.split() if is_blank(self.shell.user_ns.get(name))]:
+            print(f"This cell will run once you write {' and '.join(blank)} in place of the `raise`.")
+        else:
+            self.shell.run_cell(cell)
+
+
+def is_blank(function: object) -> bool:
+    return hasattr(function, "__code__") and "NotImplementedError" in function.__code__.co_names
+
 
 def guard_cells() -> None:
     """From now on a slow cell shows its progress, and a failed one leaves no half of a result."""
@@ -68,6 +79,7 @@ def guard_cells() -> None:
     shell.course_guard = guard = Guard(shell)
     shell.events.register("pre_run_cell", guard.before_cell)
     shell.events.register("post_run_cell", guard.after_cell)
+    shell.register_magic_function(guard.once_answered, "cell")
     shell.set_custom_exc(
         (KeyboardInterrupt, Exception),
         lambda _, kind, error, trace, tb_offset=None: guard.on_error(error, trace),

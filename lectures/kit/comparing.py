@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from .curves import WINDOW, plot_rates
 from .intervals import difference_of, median_of
-from .tables import show_table
+from .plots.curves import WINDOW, plot_against
+from .plots.tables import show_table
 from .waiting import progress
 
 
@@ -39,5 +39,5 @@ def race(
         best[f"{name} at {rates[winner]:g}"] = tries[winner]
         if rates[winner] in (min(rates), max(rates)):
             print(f"{name} does best at {rates[winner]:g}, the edge of the range. Try a rate beyond it.")
-    plot_rates(rates, averages)
+    plot_against(rates, averages, "learning rate", "average return", xscale="log")
     return best

@@ -8,7 +8,7 @@ import matplotlib.pyplot as plt
 from matplotlib.ticker import MaxNLocator
 from torch import Tensor
 
-from .style import GRAY, looks_for
+from .plots.style import GRAY, looks_for
 
 NAMES = ["sign", "(N, 1)", "recomputed", "truncation"]  # in the lecture's order
 # A digest of each letter with its bug's name, so that a look at this file does not spoil the puzzle.
@@ -30,27 +30,14 @@ def with_bug(letter: str, sound: Suspect) -> Suspect:
     """Changes what the sound functions are given, so that they act as they would with the bug in them."""
 
     def advantages_of(
-        rewards: Tensor,
-        V: Tensor,
-        next_V: Tensor,
-        terminated: Tensor,
-        truncated: Tensor,
-        gamma: float,
-        lam: float,
+        rewards: Tensor, V: Tensor, next_V: Tensor, terminated: Tensor, truncated: Tensor, *settings: float
     ) -> Tensor:
         if has_bug(letter, "truncation"):
             terminated = terminated | truncated
-        return sound.advantages_of(rewards, V, next_V, terminated, truncated, gamma, lam)
+        return sound.advantages_of(rewards, V, next_V, terminated, truncated, *settings)
 
     def loss_of(
-        log_probs: Tensor,
-        old_log_probs: Tensor,
-        A: Tensor,
-        values: Tensor,
-        targets: Tensor,
-        entropies: Tensor,
-        clip: float,
-        beta: float,
+        log_probs: Tensor, old_log_probs: Tensor, A: Tensor, values: Tensor, targets: Tensor, *rest: object
     ) -> Tensor:
         if has_bug(letter, "sign"):
             A = -A
@@ -58,7 +45,7 @@ def with_bug(letter: str, sound: Suspect) -> Suspect:
             old_log_probs = log_probs
         if has_bug(letter, "(N, 1)"):  # a value that is pulled to every target is pulled to their mean
             targets = targets.mean().expand_as(targets)
-        return sound.loss_of(log_probs, old_log_probs, A, values, targets, entropies, clip, beta)
+        return sound.loss_of(log_probs, old_log_probs, A, values, targets, *rest)
 
     return Suspect(advantages_of, loss_of)
 

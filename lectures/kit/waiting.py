@@ -1,10 +1,9 @@
 """The line that shows how far a slow cell has got, and that vanishes when the cell ends."""
 
-import contextlib
 import contextvars
 import threading
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Generator
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -24,23 +23,17 @@ class Loop:
 running: list[Loop] = []  # from the outermost in
 
 
-@contextlib.contextmanager
-def counting(total: int, unit: str) -> Iterator[Loop]:
-    loop = Loop(unit, total)
+def progress(items: Collection[Item], unit: str) -> Generator[Item, None, None]:
+    """Yields the items. While a slow cell works through them, its line counts them."""
+    loop = Loop(unit, len(items))
     running.append(loop)
     try:
-        yield loop
-    finally:
-        if loop in running:
-            running.remove(loop)
-
-
-def progress(items: Collection[Item], unit: str) -> Iterator[Item]:
-    """Yields the items. While a slow cell works through them, its line counts them."""
-    with counting(len(items), unit) as loop:
         for item in items:
             yield item
             loop.done += 1
+    finally:
+        if loop in running:
+            running.remove(loop)
 
 
 class StatusLine(threading.Thread):

@@ -21,9 +21,7 @@ def use_every_kernel() -> None:
     from .many_seeds.tasks import MODULES
     from .typed_loop.records import Records
 
-    rl.throw([0, 0, 0])
     rl.rollout([0, 0, 0])
-    rl.rollouts([[0, 0, 0]])
     for task in MODULES:
         env = portable(gym.wrappers.TimeLimit(task.ENVIRONMENT(), 5))
         env.reset(seed=0)
@@ -34,12 +32,12 @@ def use_every_kernel() -> None:
         episodes.returns()
         Records(2, policies.sizes[0]).note(episodes, episodes.rewards.numpy(), 0, episodes.states.numpy())
         losses = policies.log_prob(episodes) + Critics([0, 1], env=env).values(episodes)
-        (losses * episodes.rewards + episodes.states[..., 0]).sum().backward()
+        (losses * episodes.rewards).sum().backward()
 
 
 def compile_once() -> None:
     """The note that it has been done lies with numba's cache, and is named after what that depends on."""
-    sources = f"{jit.checksum(KERNELS):x}-{jit.checksum(Path(jit.__file__).parent):x}"
+    sources = f"{jit.folder_crc(KERNELS):x}-{jit.folder_crc(Path(jit.__file__).parent):x}"
     note = KERNELS / "__pycache__" / f"compiled-{sources}-{numba.__version__}-{sys.implementation.cache_tag}"
     if note.exists():
         return

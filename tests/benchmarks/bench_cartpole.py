@@ -9,7 +9,7 @@ import sys
 import numpy as np
 from nbformat.v4 import new_code_cell
 
-from .. import notebooks
+from ..helpers import notebooks
 from .cartpole_baseline import baseline
 from .report import Result, cell_seconds, in_loops, speed_up
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from .. import notebooks
+from ..helpers import notebooks
 from .cartpole_baseline import baseline
 from .report import Result, cell_seconds, in_loops, seconds
 

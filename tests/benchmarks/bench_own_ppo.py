@@ -12,7 +12,7 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.env_util import make_vec_env
 
-from ..notebooks import definitions, takeaway
+from ..helpers.notebooks import definitions, takeaway
 from .report import Result, speed_up
 
 SEEDS, PEER_SEEDS = range(300, 308), range(300, 303)  # ours was tuned on 1000 to 1011

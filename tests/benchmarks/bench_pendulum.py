@@ -9,7 +9,7 @@ import time
 import numpy as np
 import torch
 
-from ..notebooks import definitions
+from ..helpers.notebooks import definitions
 from .report import Result, speed_up
 
 SEEDS = range(32)  # its settings were tuned on 1000 to 1095

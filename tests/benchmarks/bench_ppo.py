@@ -10,7 +10,7 @@ from stable_baselines3.common.callbacks import BaseCallback
 
 from lectures.kit import moving_average
 
-from .. import notebooks
+from ..helpers import notebooks
 from .report import Result, seconds, speed_up
 
 SEEDS = [300, 301, 302]

@@ -15,7 +15,7 @@ import psutil
 
 from throw_sim import grade, rl
 
-from .. import notebooks
+from ..helpers import notebooks
 from .report import Result, seconds, speed_up
 
 NBCONVERT_SAMPLE = 8

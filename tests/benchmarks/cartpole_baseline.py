@@ -7,7 +7,7 @@ import gymnasium as gym
 import torch
 from torch import nn
 
-from ..notebooks import definitions
+from ..helpers.notebooks import definitions
 
 
 @functools.cache

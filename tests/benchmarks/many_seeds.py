@@ -6,7 +6,7 @@ import resource
 import sys
 import time
 
-from ..notebooks import ROOT
+from ..helpers.notebooks import ROOT
 
 if __name__ == "__main__":
     example = re.search(

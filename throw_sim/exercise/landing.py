@@ -4,21 +4,21 @@ How it learns is for the other two checks to mark. That it learns shows when it 
 """
 
 import contextlib
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from classroom.marking.attempt import Attempt, problem_in
 from classroom.marking.exercise import Functions
-from classroom.marking.quiet import swapped
 from classroom.marking.report import Mistake
+from classroom.marking.side_effects import swapped
 
 from .. import physics, rl
 from ..flight import simulate
 from ..rl import BUDGET, SEEDS
-from .lending import as_arrays
 from .replay import recorded
+from .stand_in_gradient import as_arrays
 
 OVER_BUDGET = Mistake(
     "over budget",
@@ -38,10 +38,8 @@ NOT_LEARNED = Mistake(
 )
 
 
-@dataclass
 class Landing:
-    name: str = "landing"
-    points: int = 1
+    name, points = "landing", 1
 
     def for_lecturer(self) -> "Landing":
         return self

@@ -1,7 +1,5 @@
 """What a replay shows to be wrong with `reinforce`: the size of its steps, or the draw of its throws."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from classroom.marking.cases import rounded
@@ -11,40 +9,46 @@ from .replay import USUAL, Replay, Settings
 
 ERRORS = 6.5  # standard errors allowed to a sample statistic: chance exceeds it once in 10^10
 
-NO_DECAY = "decay missing", "every step has the same size. It should shrink after each update."
-EARLY = "decay applied too early", "the first step should have the full size; k counts from 0."
-LATE = "decay applied too late", "the second step should already be smaller."
-ONCE = "decay applied only once", "the step should keep shrinking."
-COMPOUNDED = "decay compounded", "the step shrinks too fast. Shrink it once per update."
-PER_THROW = "decay applied per throw", "shrink the step once per batch."
-DOWNHILL = "sign flipped", "you step against the gradient. Reward is to be climbed."
-NO_RATE = "learning rate missing", "your steps ignore `lr`."
-STILL = "μ never moves", "you return theta0. Keep each update, and return the latest μ."
-NO_SUM = "updates do not add up", "each starts from theta0, not from the current μ."
-LAST_LOST = "last update lost", "you return μ from before its last step."
-FIXED = "settings fixed", "you use the notebook's `lr` or `decay`, not the argument."
+ADVICE = {
+    "decay missing": "every step has the same size. It should shrink after each update.",
+    "decay applied too early": "the first step should have the full size; k counts from 0.",
+    "decay applied too late": "the second step should already be smaller.",
+    "decay applied only once": "the step should keep shrinking.",
+    "decay compounded": "the step shrinks too fast. Shrink it once per update.",
+    "decay applied per throw": "shrink the step once per batch.",
+    "sign flipped": "you step against the gradient. Reward is to be climbed.",
+    "learning rate missing": "your steps ignore `lr`.",
+    "μ never moves": "you return theta0. Keep each update, and return the latest μ.",
+    "updates do not add up": "each starts from theta0, not from the current μ.",
+    "last update lost": "you return μ from before its last step.",
+    "settings fixed": "you use the notebook's `lr` or `decay`, not the argument.",
+}
 
-# Wrong step sizes, from the update's number k and the settings s.
-SCHEDULES: list[tuple[str, str, Callable[[np.ndarray, Settings], np.ndarray]]] = [
-    (*NO_DECAY, lambda k, s: s.lr + 0 * k),
-    (*EARLY, lambda k, s: s.step_sizes * s.decay),
-    (*LATE, lambda k, s: s.lr * s.decay ** np.maximum(k - 1, 0)),
-    (*ONCE, lambda k, s: s.lr * s.decay ** np.minimum(k, 1)),
-    (*ONCE, lambda k, s: s.lr * s.decay + 0 * k),
-    (*COMPOUNDED, lambda k, s: s.lr * s.decay ** (k * (k - 1) / 2)),
-    (*COMPOUNDED, lambda k, s: s.lr * s.decay ** (k * (k + 1) / 2)),
-    (*COMPOUNDED, lambda k, s: s.lr * s.decay ** (2 * k)),
-    (*PER_THROW, lambda k, s: s.lr * s.decay ** (k * s.batch)),
-    (*PER_THROW, lambda k, s: s.lr * s.decay ** ((k + 1) * s.batch)),
-    (*DOWNHILL, lambda k, s: -s.step_sizes),
-    (*NO_RATE, lambda k, s: s.decay**k),
-    (*STILL, lambda k, s: 0 * k),
-    (*NO_SUM, lambda k, s: s.step_sizes * (k == s.iters - 1)),
-    (*LAST_LOST, lambda k, s: s.step_sizes * (k < s.iters - 1)),
-    (*FIXED, lambda k, s: USUAL.lr * USUAL.decay**k),
-    (*FIXED, lambda k, s: s.lr * USUAL.decay**k),
-    (*FIXED, lambda k, s: USUAL.lr * s.decay**k),
-]
+
+def wrong_step_sizes(settings: Settings) -> list[tuple[str, np.ndarray]]:
+    """Those that each known slip gives."""
+    _, _, lr, decay, iters, batch = settings
+    k, right = np.arange(iters), settings.step_sizes
+    return [
+        ("decay missing", np.full(iters, lr)),
+        ("decay applied too early", right * decay),
+        ("decay applied too late", lr * decay ** np.maximum(k - 1, 0)),
+        ("decay applied only once", lr * decay ** np.minimum(k, 1)),
+        ("decay applied only once", np.full(iters, lr * decay)),
+        ("decay compounded", lr * decay ** (k * (k - 1) / 2)),
+        ("decay compounded", lr * decay ** (k * (k + 1) / 2)),
+        ("decay compounded", lr * decay ** (2 * k)),
+        ("decay applied per throw", lr * decay ** (k * batch)),
+        ("decay applied per throw", lr * decay ** ((k + 1) * batch)),
+        ("sign flipped", -right),
+        ("learning rate missing", decay**k),
+        ("μ never moves", 0 * k),
+        ("updates do not add up", right * (k == iters - 1)),
+        ("last update lost", right * (k < iters - 1)),
+        ("settings fixed", USUAL.lr * USUAL.decay**k),
+        ("settings fixed", lr * USUAL.decay**k),
+        ("settings fixed", USUAL.lr * decay**k),
+    ]
 
 
 def update_mistake(replays: list[Replay]) -> Mistake | None:
@@ -53,9 +57,10 @@ def update_mistake(replays: list[Replay]) -> Mistake | None:
         return None
     smallest = min(wrong, key=lambda replay: (replay.settings.iters, replay.settings.batch))
     first = f"Update {smallest.settings.iters} is the first to go wrong"
-    for name, advice, schedule in SCHEDULES:
-        if all(r.returned(r.walk(schedule(np.arange(r.settings.iters), r.settings))[-1]) for r in replays):
-            return Mistake(name, f"{first}: {advice}")
+    for slip in zip(*(wrong_step_sizes(replay.settings) for replay in replays), strict=True):
+        names, sizes = zip(*slip, strict=True)
+        if all(map(Replay.explained_by, replays, sizes)):
+            return Mistake(names[0], f"{first}: {ADVICE[names[0]]}")
     if all(replay.returned(replay.path[-1] - replay.path[0]) for replay in replays):
         return Mistake("theta0 ignored", f"{first}: μ starts from zero, not from theta0.")
     numbers = f"expected μ = {rounded(smallest.path[-1])}, actual {rounded(smallest.result)}"

@@ -9,7 +9,7 @@ from classroom.marking.attempt import Attempt, attempt
 from classroom.marking.cases import close
 
 from .. import physics, rl
-from .lending import stand_in
+from .stand_in_gradient import stand_in
 
 
 class Settings(NamedTuple):
@@ -67,6 +67,9 @@ class Replay:
 
     def returned(self, mu: np.ndarray) -> bool:
         return close(self.result, mu, 1e-5)
+
+    def explained_by(self, step_sizes: np.ndarray) -> bool:
+        return self.returned(self.walk(step_sizes)[-1])
 
     @property
     def follows(self) -> bool:

@@ -14,9 +14,9 @@ from classroom.marking.cases import Cases
 from classroom.marking.exercise import Functions
 from classroom.marking.report import Mistake
 
-from .lending import Loan, as_arrays, replaced
 from .loop_mistakes import centre_mistake, noise_mistake, update_mistake
 from .replay import USUAL, Replay, Settings, run_of
+from .stand_in_gradient import Loan, as_arrays, replaced
 
 PAIRS = Settings([-1.0, -2.0, 0.5], sigma=0.05, lr=12.0, decay=0.8, iters=3, batch=2)
 WIDE = Settings([0.5, -1.0, 0.8], sigma=0.05, lr=3.0, decay=0.7, iters=3, batch=200)  # shows the spread
@@ -29,8 +29,7 @@ class Updates:
     gradient: Cases  # the first check
     hidden: Sequence[Settings]  # added in class grading
     runs: Sequence[Settings] = RUNS
-    name: str = "updates"
-    points: int = 1
+    name, points = "updates", 1
 
     def for_lecturer(self) -> "Updates":
         return replace(self, runs=[*self.runs, *self.hidden], hidden=())

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 
 from ..many_seeds.policies import Policies
-from ..style import looks_for
-from ..tables import show_table
+from ..plots.style import looks_for
+from ..plots.tables import show_table
 
 
 class Frozen:
@@ -48,13 +48,8 @@ def plot_clouds(estimates: Mapping[str, Tensor], shown: int = 300) -> None:
         ax.plot(x[:shown], y[:shown], ".", color=look.colour, markersize=5, alpha=0.6)
         ax.plot(x.mean(), y.mean(), "X", color="white", markeredgecolor="black", markersize=10)
         ax.set_title(name)
-        rows.append(
-            [
-                name,
-                f"{x.mean():.1f} ± {2 * x.std() / len(x) ** 0.5:.1f}",
-                f"{variances[name] / variances[first]:.0%}",
-            ]
-        )
+        mean = f"{x.mean():.1f} ± {2 * x.std() / len(x) ** 0.5:.1f}"
+        rows.append([name, mean, f"{variances[name] / variances[first]:.0%}"])
     reach = 1.1 * np.percentile(np.abs(clouds[first] @ np.c_[uphill, across]) / length, 96)
     axes[0, 0].set(xlim=(-reach, reach), ylim=(-reach, reach), ylabel="sideways")
     figure.supxlabel("← downhill          uphill →", fontsize="medium")

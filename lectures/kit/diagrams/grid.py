@@ -8,7 +8,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
-from ..style import CARDINAL, INK
+from ..plots.style import CARDINAL, INK
 
 
 class Kind(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.patches import Rectangle
 from numpy.typing import ArrayLike
 
-from ..style import CARDINAL, GRAY, TEAL
+from ..plots.style import CARDINAL, GRAY, TEAL
 
 
 def plot_group(prompt: str, answers: Sequence[str], rewards: ArrayLike, advantages: ArrayLike) -> None:

@@ -3,8 +3,8 @@
 import matplotlib.pyplot as plt
 import numpy as np
 
+from ..plots.style import CARDINAL, TEAL
 from ..scores import Episode
-from ..style import CARDINAL, TEAL
 
 
 def plot_loop(episode: Episode, t: int = 0) -> None:

@@ -8,8 +8,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 
+from ..plots.style import CARDINAL, INK, TEAL
 from ..scores import Episode
-from ..style import CARDINAL, INK, TEAL
 
 PICTURES = 44  # across the whole figure
 LEAN = 3  # a pole's angle is magnified so much

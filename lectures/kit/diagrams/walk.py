@@ -6,7 +6,7 @@ import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from ..style import CARDINAL, GRAY, INK, METHODS, TEAL, legend_above
+from ..plots.style import CARDINAL, GRAY, INK, METHODS, TEAL, legend_above
 
 CRITIC = METHODS["critic"].colour
 
@@ -32,9 +32,8 @@ def plot_walk(path: Sequence[int], end: int) -> None:
     for square in range(end + 1):
         node(ax, square, -0.2, str(square), {0: CARDINAL, end: TEAL}.get(square, "white"), "s", 36)
         ax.plot([square, square], [0, 1.05], color=GRAY, linewidth=1)
-    ax.text(0, -0.45, "ends, pays 0", ha="center")
-    ax.text(end, -0.45, "ends, pays 1", ha="center")
-    ax.text(path[0], -0.45, "start", ha="center")
+    for square, text in {0: "ends, pays 0", end: "ends, pays 1", path[0]: "start"}.items():
+        ax.text(square, -0.45, text, ha="center")
     for t in range(steps):
         arrow(ax, (path[t], 0.05 + 0.95 * t / steps), (path[t + 1], 0.05 + 0.95 * (t + 1) / steps), gap=0)
 

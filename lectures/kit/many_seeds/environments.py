@@ -2,7 +2,7 @@
 
 import copy
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
@@ -43,15 +43,12 @@ def name_of(env: gym.Env) -> str:
     return env.unwrapped.spec.id if env.unwrapped.spec else type(env.unwrapped).__name__
 
 
-def layers_of(env: gym.Env) -> Iterator[gym.Env]:
-    """The wrappers from the outside in, and last the environment itself."""
-    yield env
-    if isinstance(env, gym.Wrapper):
-        yield from layers_of(env.env)
-
-
 def step_limit(env: gym.Env) -> int | None:
-    limits = [layer._max_episode_steps for layer in layers_of(env) if isinstance(layer, TimeLimit)]
+    limits = []
+    while isinstance(env, gym.Wrapper):
+        if isinstance(env, TimeLimit):
+            limits.append(env._max_episode_steps)
+        env = env.env
     return min(limits, default=None)
 
 

@@ -7,12 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from throw_sim.jit import compiled
+from throw_sim.jit import Array, compiled
 
 from ..errors import BadSetting, check_memory, check_whole
 from ..scores import Episode
-
-Array = np.ndarray
 
 
 class Record(NamedTuple):
@@ -77,17 +75,6 @@ def discounted_sums(x: torch.Tensor, factor: float) -> torch.Tensor:
     return torch.from_numpy(sums).to(x.dtype)
 
 
-@compiled
-def padded(array: Array, lengths: Array, steps: int, first: int) -> Array:
-    result = np.zeros((*lengths.shape, steps, array.shape[3]), array.dtype)
-    for run, episode in np.ndindex(lengths.shape):
-        source = array[run, episode, first:].ravel()
-        target = result[run, episode].ravel()
-        for k in range(lengths[run, episode] * array.shape[3]):
-            target[k] = source[k]
-    return result
-
-
 class Steps:
     """States and actions, which networks can be asked about. The kernels read only the private arrays."""
 
@@ -105,7 +92,7 @@ class Steps:
     @cached_property
     def mask(self) -> torch.Tensor:
         """True on the steps that were played."""
-        return self._tensor(self._played())
+        return self._tensor(self._played.copy())
 
     @cached_property
     def states(self) -> torch.Tensor:
@@ -119,11 +106,12 @@ class Steps:
             return actions
         return (actions[..., 0].long() + self._first) * self.mask
 
+    @cached_property
     def _played(self) -> Array:
         return np.arange(self.steps) < self._lengths[..., None]
 
     def _padded(self, array: Array) -> torch.Tensor:
-        return self._tensor(padded(array, self._lengths, self.steps, 0))
+        return self._tensor(np.where(self._played[..., None], array[:, :, : self.steps], 0))
 
     def _shaped(self, array: Array) -> Array:
         return array if self._several else array[:, 0]
@@ -146,11 +134,11 @@ class Episodes(Steps):
 
     @cached_property
     def rewards(self) -> torch.Tensor:
-        return self._padded(self._record.rewards.reshape(*self._lengths.shape, -1, 1))[..., 0]
+        return self._padded(self._record.rewards[..., None])[..., 0]
 
     @cached_property
     def next_states(self) -> torch.Tensor:
-        return self._tensor(padded(self._path, self._lengths, self.steps, 1))
+        return self._padded(self._path[:, :, 1:])
 
     @cached_property
     def terminated(self) -> torch.Tensor:
@@ -176,7 +164,7 @@ class Episodes(Steps):
 
     def minibatches(self, count: int) -> Iterator["Minibatch"]:
         """Shuffle each run's steps afresh, and deal them into `count` batches. Runs keep to their rows."""
-        played = self._played().reshape(len(self._lengths), -1)
+        played = self._played.reshape(len(self._lengths), -1)
         totals = played.sum(axis=1)
         check_whole(count, "The number of minibatches", 1, int(totals.min()))
         order = np.zeros((len(played), totals.max()), dtype=np.int64)

@@ -8,15 +8,14 @@ import math
 
 import numpy as np
 
-from throw_sim.jit import compiled, inlined
+from throw_sim.jit import Array, compiled, inlined
 
 from . import layers
-from .lanes import LANES, Lanes, filled, if_above, load, store
 from .layers import Layout
 from .maths import exp, log
 from .noise import Noise, draw
+from .simd import LANES, Lanes, filled, if_above, load, store
 
-Array = np.ndarray
 VALUE, SOFTMAX_LOG_PROB, SOFTMAX_ENTROPY, GAUSSIAN_LOG_PROB, GAUSSIAN_ENTROPY = range(5)
 HALF_LOG_2_PI = 0.9189385332046728
 

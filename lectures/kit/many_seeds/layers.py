@@ -14,12 +14,11 @@ import itertools
 
 import numpy as np
 
-from throw_sim.jit import compiled, inlined
+from throw_sim.jit import Array, compiled, inlined
 
 from . import maths
-from .lanes import LANES, Lanes, added_up, filled, if_above, load, store, table, whole_lanes
+from .simd import LANES, Lanes, added_up, filled, if_above, load, store, table, whole_lanes
 
-Array = np.ndarray
 Layout = tuple[Array, Array, bool]  # sizes, places, and whether the activation is tanh
 
 

@@ -7,13 +7,12 @@ slopes from one kernel to the other, as (runs, episodes, chunks, outputs and log
 
 import numpy as np
 
-from throw_sim.jit import compiled, inlined
+from throw_sim.jit import Array, compiled, inlined
 
 from . import heads, layers
-from .lanes import LANES, added_up, load, store, table
 from .layers import Layout
+from .simd import LANES, added_up, load, store, table
 
-Array = np.ndarray
 Data = tuple[Array, Array, Array, int]  # path, actions, lengths, and 1 to look at next states or else 0
 
 

@@ -12,14 +12,13 @@ from typing import Any
 
 import numpy as np
 
-from throw_sim.jit import compiled, inlined
+from throw_sim.jit import Array, compiled, inlined
 
 from . import heads, layers
-from .lanes import LANES
 from .layers import Layout
 from .noise import Noise
+from .simd import LANES
 
-Array = np.ndarray
 Record = tuple[Array, ...]  # an episodes.Record, as a plain tuple, which numba takes in much faster
 Crowd = tuple[Array, ...]  # owners, states, seen, chosen, clipped, paid, over
 CROWD = 2 * LANES

@@ -6,7 +6,7 @@ import numpy as np
 
 from throw_sim.jit import inlined
 
-from .lanes import Lanes, exponent, if_above, power_of_two
+from .simd import Lanes, exponent, if_above, power_of_two
 
 # Taylor coefficients, the highest power first.
 SINE = tuple((-1) ** (n // 2) / math.factorial(n) for n in range(17, 2, -2))

@@ -12,7 +12,7 @@ from ..errors import BadSetting, check_memory, check_whole
 from . import layers, learning, noise
 from .cores import spread
 from .episodes import Steps
-from .lanes import LANES
+from .simd import LANES
 
 MAX_RUNS, MAX_HIDDEN, MAX_SEED = 10_000, 1024, 2**32 - 1  # torch's generator uses 32 bits of a seed
 ACTIVATIONS = {"relu": nn.ReLU, "tanh": nn.Tanh}

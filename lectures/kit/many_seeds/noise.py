@@ -9,12 +9,11 @@ import math
 
 import numpy as np
 
-from throw_sim.jit import compiled, inlined
+from throw_sim.jit import Array, compiled, inlined
 
-from .lanes import LANES, load, store
 from .maths import log, sin_cos
+from .simd import LANES, load, store
 
-Array = np.ndarray
 Noise = tuple[Array, Array, Array]  # words, draws, used
 MEMORY, DRAWS = 624, 8 * LANES
 BLOCK = 2 * DRAWS  # a float64 takes two words

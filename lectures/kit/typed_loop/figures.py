@@ -6,8 +6,8 @@ import matplotlib.pyplot as plt
 from IPython import get_ipython
 from IPython.display import display
 
-from .. import curves, plots
 from ..intervals import difference_of
+from ..plots import curves, distributions
 from .run import Run
 
 Batches = Sequence[Sequence[Run]]
@@ -38,7 +38,7 @@ def plot_ends(batches: Batches, marked: Run) -> None:
     """Where each seed ends, and a line for one run."""
     ends = {f"rate {runs[0].lr:g},\n{len(runs)} seeds": [run.last for run in runs] for runs in batches}
     label = f"{common_scale(batches)[1]}, mean of the last {curves.WINDOW}"
-    plots.plot_seeds(ends, label, mark=(f"seed {marked.seed}", marked.last))
+    distributions.plot_seeds(ends, label, mark=(f"seed {marked.seed}", marked.last))
 
 
 def compare_ends(runs: Sequence[Run], others: Sequence[Run]) -> str:

@@ -15,7 +15,7 @@ import torch
 from torch import nn
 from torch.distributions import Distribution
 
-from .. import curves, scores
+from .. import scores
 from ..errors import (
     BadSetting,
     Diverged,
@@ -29,7 +29,8 @@ from ..errors import (
 )
 from ..many_seeds.environments import name_of, portable
 from ..many_seeds.networks import round_to_grid
-from ..waiting import counting
+from ..plots import curves
+from ..waiting import progress
 
 MAX_EPISODES = 10_000_000
 GRID = 2.0**-30  # fine enough to leave the reference run as it is
@@ -119,11 +120,11 @@ class Recipe:
 
         def steadied(*arguments: Any, **options: Any) -> Any:
             steady(parameters)
-            loop.done += 1
+            next(episodes, None)
             return play(*arguments, **options)
 
         parameters = list(policy.parameters())
-        with counting(self.n_episodes, "episodes") as loop:
+        with contextlib.closing(progress(range(self.n_episodes), "episodes")) as episodes:
             returns = self.reinforce(policy, env, steadied, self.lr, self.n_episodes)
         steady(parameters)
         if not isinstance(returns, list | np.ndarray) or not len(returns):
@@ -134,7 +135,7 @@ class Recipe:
 def steady(parameters: list[nn.Parameter]) -> None:
     for weights in parameters:
         if not np.abs(weights.detach().numpy()).max() < 1e30:
-            raise Diverged()
+            raise Diverged("the network")
         round_to_grid(weights, GRID)
 
 

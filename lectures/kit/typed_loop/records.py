@@ -8,11 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from throw_sim.jit import compiled, inlined
+from throw_sim.jit import Array, compiled, inlined
 
 from ..many_seeds.episodes import Episodes, Record
-
-Array = np.ndarray
 
 
 class Holder(NamedTuple):

@@ -9,11 +9,12 @@ import numpy as np
 import torch
 from torch import nn
 
-from .. import curves, scores
+from .. import scores
 from ..errors import check_whole
 from ..many_seeds.environments import step_limit
 from ..many_seeds.networks import MAX_SEED
-from ..style import RETURN
+from ..plots import curves
+from ..plots.style import RETURN
 from ..waiting import progress
 from .recipe import GRID, Played, Recipe, as_typed, muted, resume_sampling
 

@@ -1,0 +1,1 @@
+"""Figures, animations and tables of results, and the style that they share."""
