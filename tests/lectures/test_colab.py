@@ -1,9 +1,9 @@
 """Every notebook from the students' zip, on Colab's package versions, set up by its own first cell."""
 
 import json
+import os
 import shutil
 import subprocess
-import sys
 import zipfile
 
 import nbformat
@@ -22,13 +22,10 @@ sys.modules["google.colab.files"] = types.SimpleNamespace(upload=lambda: shutil.
 
 
 def colab_s_python():
-    """3.13 if there is one."""
-    found = shutil.which("python3.13")
-    return (
-        found
-        if found and subprocess.run([found, "-V"], capture_output=True).returncode == 0
-        else sys.executable
-    )
+    found = shutil.which(os.environ.get("COLAB_PYTHON", "python3.13"))
+    if not found or subprocess.run([found, "-V"], capture_output=True).returncode:
+        pytest.skip("Colab runs Python 3.13: put python3.13 on the PATH, or name one in COLAB_PYTHON")
+    return found
 
 
 @pytest.fixture(scope="module")
@@ -36,6 +33,7 @@ def colab(tmp_path_factory):
     python = environment.prepare(
         ROOT / ".venv-colab", ROOT / "tests/colab-requirements.txt", python=colab_s_python()
     )
+    assert subprocess.check_output([python, "-V"]).startswith(b"Python 3.13"), "Delete .venv-colab."
     subprocess.run([python, "-m", "pip", "uninstall", "--yes", "scienceplots"], capture_output=True)
     kernels = tmp_path_factory.mktemp("jupyter")
     (kernels / "kernels/colab").mkdir(parents=True)

@@ -9,9 +9,14 @@ from scipy import stats
 from torch import nn
 
 from tests.helpers.claims import beats
-from tests.helpers.notebooks import Session
+from tests.helpers.notebooks import Session, definitions
 
 pytestmark = pytest.mark.lecture(9)
+
+
+@pytest.fixture(scope="module")
+def untrained():
+    return definitions("09")
 
 
 @pytest.fixture(scope="module")
@@ -23,28 +28,30 @@ def lecture():
     return session.names
 
 
-def test_attention_is_torch_s(lecture):
+def test_attention_is_torch_s(untrained):
     queries, keys, values = torch.randn(3, 2, 7, 32, generator=torch.Generator().manual_seed(0))
     heads = (x.view(2, 7, 4, 8).transpose(1, 2) for x in (queries, keys, values))
     theirs = nn.functional.scaled_dot_product_attention(*heads, is_causal=True).transpose(1, 2).flatten(2)
-    torch.testing.assert_close(lecture["attend"](queries, keys, values, torch.ones(7, 7).triu(1) > 0), theirs)
+    torch.testing.assert_close(
+        untrained["attend"](queries, keys, values, torch.ones(7, 7).triu(1) > 0), theirs
+    )
 
 
-def test_a_run_does_not_change_with_its_neighbours_or_touch_torch_s_settings(lecture):
+def test_a_run_does_not_change_with_its_neighbours_or_touch_torch_s_settings(untrained):
     before = torch.get_rng_state()
-    alone, together = (lecture["pretrain"](seeds, steps=5) for seeds in [[7], [3, 7]])
+    alone, together = (untrained["pretrain"](seeds, steps=5) for seeds in [[7], [3, 7]])
     assert all(
         torch.equal(a[0], b[1]) for a, b in zip(alone.parameters(), together.parameters(), strict=True)
     )
     assert torch.equal(torch.get_rng_state(), before) and torch.get_default_dtype() == torch.float32
 
 
-def test_answers_are_drawn_with_the_probabilities_that_are_trained(lecture):
-    models, prompt = lecture["pretrain"]([0], steps=60), torch.tensor([3, 1, 3, 4])
-    answers = lecture["sample"](models, prompt.expand(1, 10_000, 4))[0]
+def test_answers_are_drawn_with_the_probabilities_that_are_trained(untrained):
+    models, prompt = untrained["pretrain"]([0], steps=60), torch.tensor([3, 1, 3, 4])
+    answers = untrained["sample"](models, prompt.expand(1, 10_000, 4))[0]
     kinds, counts = answers.unique(dim=0, return_counts=True)
     expected = (
-        10_000 * lecture["log_prob"](models, prompt.expand(1, len(kinds), 4), kinds[None])[0].exp().detach()
+        10_000 * untrained["log_prob"](models, prompt.expand(1, len(kinds), 4), kinds[None])[0].exp().detach()
     )
     common = expected > 10
     pooled = [[*x[common], 10_000 - x[common].sum()] for x in (counts.double(), expected)]
@@ -55,9 +62,9 @@ def test_answers_are_drawn_with_the_probabilities_that_are_trained(lecture):
     ("answer", "paid"),
     [("1 .", 1), ("2 .", 0), ("think 0 0 0 1 .", 1), ("1 1 1 1 1 1", 0), (".", 0), ("1 think .", 0)],
 )
-def test_the_checker_reads_only_the_last_digit_of_a_finished_answer(lecture, answer, paid):
-    tokens = [lecture["TOKENS"].index(token) for token in [*answer.split(), *"....."][:6]]
-    assert lecture["is_right"](torch.tensor([3, 1, 3, 4]), torch.tensor(tokens)) == paid
+def test_the_checker_reads_only_the_last_digit_of_a_finished_answer(untrained, answer, paid):
+    tokens = [untrained["TOKENS"].index(token) for token in [*answer.split(), *"....."][:6]]
+    assert untrained["is_right"](torch.tensor([3, 1, 3, 4]), torch.tensor(tokens)) == paid
 
 
 def test_rloo_is_the_group_s_baseline_times_eight_sevenths():
@@ -82,15 +89,16 @@ def test_the_directions_of_the_two_kl_terms():
 
 
 @pytest.mark.parametrize(("n", "right", "k"), [(6, 2, 3), (5, 0, 2), (5, 4, 2), (4, 1, 4)])
-def test_pass_at_k_counts_the_subsets(lecture, n, right, k):
+def test_pass_at_k_counts_the_subsets(untrained, n, right, k):
     subsets = [min(subset) < right for subset in itertools.combinations(range(n), k)]
-    assert lecture["pass_at_k"](n, right, k) == pytest.approx(np.mean(subsets))
+    assert untrained["pass_at_k"](n, right, k) == pytest.approx(np.mean(subsets))
 
 
 def after_grpo(lecture, reward):
     return lecture["accuracy"](lecture["grpo"](lecture["pretrained"].copy(), reward)[-1])
 
 
+@pytest.mark.elsewhere
 def test_grpo_selects_the_working_and_a_charge_stops_it(lecture):
     accuracy, pretrained, trained = lecture["accuracy"], lecture["pretrained"], lecture["history"][-1]
     assert beats(accuracy(trained), accuracy(pretrained, temperature=0.3))
@@ -101,6 +109,7 @@ def test_grpo_selects_the_working_and_a_charge_stops_it(lecture):
     assert beats(accuracy(trained), charged)
 
 
+@pytest.mark.elsewhere
 def test_the_answer_follows_a_changed_running_sum(lecture):
     prompts = lecture["HELD_OUT"].expand(8, -1, -1)
     begun = lecture["worked"](prompts)[..., :4]

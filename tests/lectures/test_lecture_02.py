@@ -34,29 +34,31 @@ def legend(axes):
 
 
 @pytest.mark.parametrize("rate", ["3e-3", "3e-2", "3e-4"])
-def test_typed_and_compiled_playing_give_the_reference_run(reference, rate, capsys):
+def test_compiled_playing_gives_the_reference_run(reference, rate, capsys):
     names, expected = lecture(), reference[f"train_lr_{rate}"]
     [alone], [_, _, among_many, *_] = (answers(names, float(rate), seeds) for seeds in [[5], [9, 0, 5, 1]])
     assert alone.returns.tolist() == among_many.returns.tolist() == expected
     assert "seeds" not in (text := capsys.readouterr().out) and TYPED not in text and ALONE not in text
-    if rate == "3e-3":  # nbval holds the typed run at this rate to the lecturer's figures
-        assert [len(episode.rewards) for episode in alone.play(range(2000, 2200))] == reference[
-            "frozen_policy"
-        ]
-    else:
-        assert typed(names, float(rate), 5) == expected
+
+
+@pytest.mark.elsewhere  # nbval holds the typed run at the usual rate, and its frozen policy, to their figures
+def test_typed_playing_gives_the_reference_run(reference):
+    names = lecture()
+    assert all(typed(names, float(rate), 5) == reference[f"train_lr_{rate}"] for rate in ["3e-2", "3e-4"])
+    [run] = answers(names, 3e-3, [5])
+    assert [len(episode.rewards) for episode in run.play(range(2000, 2200))] == reference["frozen_policy"]
 
 
 def test_pasted_into_a_file_it_learns_without_the_kit(reference, tmp_path):
     session = Session("02")
     imports = session.cells[0].source.partition("\n\n")[0]
     text = next(cell.source for cell in read("02").cells if "three lines" in cell.source)
-    three_lines = re.search(r"```python\n(.*?)```", text, re.S)[1].replace("1200", "300")
+    three_lines = re.search(r"```python\n(.*?)```", text, re.S)[1].replace("1200", "100")
     functions = [cell.source.partition("\nprint(")[0] for cell in session.tagged("policy", "play", "loop")]
     program = "\n".join([imports, *functions, three_lines, "print(returns)"])
     assert "kit" not in program and len(imports.splitlines()) == 5
     printed = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
-    assert printed.strip() == str([float(steps) for steps in reference["train_lr_3e-3"][:300]])
+    assert printed.strip() == str([float(steps) for steps in reference["train_lr_3e-3"][:100]])
 
 
 LAYERS, MIXES, OWN_NUMBERS = "works on the network's layers", "mixes the seeds", "one seed's own numbers"

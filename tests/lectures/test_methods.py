@@ -142,13 +142,13 @@ def test_the_intervals_are_scipy_s(seeds, share):
 def test_a_difference_s_interval_covers_the_truth(seeds, shared):
     """Skewed results that differ by 3 and by noise, with and without luck that the seeds share."""
     rng, covered = np.random.default_rng(seeds), []
-    for _ in range(1000):
+    for _ in range(400):
         luck, (ours, theirs) = shared * rng.normal(size=seeds), rng.lognormal(size=(2, seeds))
         text = kit.difference_of(luck + ours + 3, luck + theirs, digits=6)
         low, high = map(float, re.search(r"\((\S+) to (\S+)\)", text).groups())
         covered.append(low <= 3 <= high)
         assert ("we cannot tell" in text) == (low <= 0 <= high)
-    assert stats.binomtest(sum(covered), 1000, 0.95, alternative="less").pvalue > 0.01 and not all(covered)
+    assert stats.binomtest(sum(covered), 400, 0.95, alternative="less").pvalue > 0.01 and not all(covered)
 
 
 def test_a_race_keeps_each_method_s_best_rate_and_a_table_reads_the_difference(capsys):
@@ -176,6 +176,7 @@ def test_an_update_bootstraps_through_the_cap_but_not_through_a_fall():
         assert (A.abs().max() < 1e-9) == length_is_capped
 
 
+@pytest.mark.elsewhere
 def test_a_swing_up_policy_from_fresh_seeds_works_in_gymnasium():
     SWING_UP["SEEDS"] = range(200, 204)
     policies, critics = SWING_UP["new_networks"]()

@@ -199,15 +199,41 @@ OBSERVATIONS = {
 
 
 @pytest.mark.parametrize("name", ACTIONS)
+def test_a_modest_draw_reaches_each_of_these_actions(name):
+    space, *answers = ACTIONS[name]
+    if isinstance(space, Discrete):
+        draws = torch.arange(space.n)
+    else:
+        draws = torch.linspace(-2, 2, 81).repeat(gym.spaces.flatdim(space), 1).T
+    commands = OURS["for_env"](draws, space)
+    assert all(space.contains(np.asarray(command)) for command in commands)
+    for answer in answers:
+        assert np.all(np.abs(commands - answer).min(0) <= 0.05 * np.abs(np.subtract(*answers)))
+
+
+@pytest.mark.parametrize("name", OBSERVATIONS)
+def test_these_observations_reach_the_network_at_a_modest_size_and_well_apart(name):
+    envs = OURS["prepared"](coins(sees=OBSERVATIONS[name]))
+    agent = OURS["Agent"](envs)
+    states = next(OURS["rollouts"](envs, agent, 0, 8, [])).states
+    agent.rescale.watch(states)
+    inputs = agent.rescale(states).flatten(0, 1)
+    assert inputs.abs().max() <= 6 and (inputs.amax(0) - inputs.amin(0)).max() > 0.99
+
+
+@pytest.mark.elsewhere
+@pytest.mark.parametrize("name", ACTIONS)
 def test_it_learns_these_actions(name):
     assert final_return(coins(wants=ACTIONS[name]), updates=50) > 0.65  # it still explores
 
 
+@pytest.mark.elsewhere
 @pytest.mark.parametrize("name", OBSERVATIONS)
 def test_it_learns_from_these_observations(name):
     assert final_return(coins(sees=OBSERVATIONS[name])) > 0.95
 
 
+@pytest.mark.elsewhere
 @pytest.mark.parametrize(("unit", "offset"), [(0.011, 0), (290, 0), (1, -200)])
 def test_it_learns_from_rewards_at_the_edge_of_what_it_accepts(unit, offset):
     found = final_return(coins(pays=lambda score: unit * score + offset))
@@ -288,6 +314,7 @@ def lecture():
     return session
 
 
+@pytest.mark.elsewhere
 def test_the_change_me_cell_trains_another_task(lecture):
     lecture.run(lecture.edit('TASK = "Pendulum-v1"', 'TASK = "Acrobot-v1"'))
     assert np.mean(lecture.names["returns"][-20:]) > -300  # acting at random gives about -500
@@ -299,6 +326,7 @@ def test_eight_other_seeds_learn_cartpole(lecture):
     assert min(finals) > 475
 
 
+@pytest.mark.elsewhere
 def test_mountain_car_is_learned_only_with_the_hint(lecture):
     run, seed = lecture.names["run"], 1
     assert set(run("MountainCar-v0", seed).returns) == {-200}
@@ -306,6 +334,7 @@ def test_mountain_car_is_learned_only_with_the_hint(lecture):
     assert np.mean(OURS["evaluate"](agent, OURS["make_envs"]("MountainCar-v0"), seed=123) > -200) > 0.9
 
 
+@pytest.mark.elsewhere
 def test_the_suspects_look_the_same_on_another_seed(lecture):
     early, late = {}, {}
     for name, suspect in planted.suspects(OURS["estimate_advantages"], OURS["ppo_loss"]).items():

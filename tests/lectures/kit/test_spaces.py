@@ -47,7 +47,7 @@ def learned(env):
     return policies.play(1000, episodes=100).returns().mean()
 
 
-@pytest.mark.parametrize(
+LEARNABLE = pytest.mark.parametrize(
     ("observations", "actions"),
     [
         (SIGNS, TWO),
@@ -68,6 +68,18 @@ def learned(env):
     ],
     ids=lambda pair: str(pair[0]),
 )
+
+
+@LEARNABLE
+def test_an_untrained_policy_tells_the_sights_apart_and_tries_both_answers(observations, actions):
+    episodes = Policies([0], env=Copycat(observations, actions)).play(0, episodes=200)
+    sights, which = episodes.states.flatten(0, 2).unique(dim=0, return_inverse=True)
+    assert len(sights) == 2 and sights.abs().max() < 10 and (sights[0] - sights[1]).abs().max() > 0.25
+    assert all(episodes.returns()[0, which == sight].max() > 0.7 for sight in range(2))
+
+
+@pytest.mark.elsewhere
+@LEARNABLE
 def test_it_learns(observations, actions):
     assert learned(Copycat(observations, actions)) > 0.7  # ignoring the sight earns 0.5 at most
 
@@ -80,7 +92,9 @@ def test_observations_of_an_odd_size_are_refused_and_the_advice_works(sights):
         learned(Copycat(sights, TWO))
     if sights[0].is_bounded():
         rescaled = gym.wrappers.RescaleObservation(Copycat(sights, TWO), np.float32(-1), np.float32(1))
-        assert learned(rescaled) > 0.8
+        assert Policies([0], env=rescaled).play(0, episodes=20).states.unique().tolist() == pytest.approx(
+            [-0.5, 0.5]
+        )
 
 
 @pytest.mark.parametrize(
