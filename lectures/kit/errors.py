@@ -27,10 +27,13 @@ class Stopped(OneLine, Exception):
 
 
 class Diverged(Stopped, FloatingPointError):
-    """A network's output is no longer a number. The argument says whose."""
+    """A network's output is no longer a number."""
+
+    def __init__(self, network: str = "the network") -> None:
+        self.network = network
 
     def __str__(self) -> str:
-        return f"Training diverged: {self.args[0]} overflowed. Try a smaller learning rate."
+        return f"Training diverged: {self.network} overflowed. Try a smaller learning rate."
 
 
 def is_interrupt(error: BaseException | None) -> bool:

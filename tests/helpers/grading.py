@@ -1,15 +1,17 @@
 """Run `grade` as a lecturer does, on downloads that a test makes."""
 
+import contextlib
 import csv
 import io
 import os
-import subprocess
-import sys
 import warnings
 import zipfile
+from unittest import mock
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_notebook
+
+from lectures.cli import for_lecturers
 
 from .handins import CORRECT, edited
 
@@ -39,12 +41,17 @@ def zipped(files):
 
 
 def grade(folder, *arguments, status=0):
-    """What it printed."""
-    command = [sys.executable, "-m", "lectures", "grade", *arguments]
-    environment = os.environ | {"PYTHONIOENCODING": "utf-8"}
-    result = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", env=environment)
-    assert result.returncode == status, result.stderr
-    return result.stdout + result.stderr
+    """What it printed. It runs in this process, so that one fork server serves every test."""
+    with (
+        contextlib.chdir(folder),
+        contextlib.redirect_stdout(said := io.StringIO()),
+        contextlib.redirect_stderr(said),
+        mock.patch.dict(os.environ),
+        mock.patch("signal.signal"),
+        mock.patch("sys.argv", ["lectures", "grade", *map(str, arguments)]),
+    ):
+        assert for_lecturers.main() == status, said.getvalue()
+    return said.getvalue()
 
 
 def table(path, delimiter=","):

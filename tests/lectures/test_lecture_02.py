@@ -15,6 +15,7 @@ from lectures import kit
 from lectures.kit.errors import OneLine
 from lectures.kit.typed_loop import what_if
 from tests.helpers.notebooks import Session, read
+from tests.helpers.slow import one_quick
 from tests.helpers.typed_loop import NEXT_LINE, PAID, SMALL, STEP, answers, lecture, typed
 
 ALONE, TYPED, GYMNASIUM = "one at a time", "nothing is compiled", "gymnasium takes the steps"
@@ -33,7 +34,7 @@ def legend(axes):
     return [text.get_text() for text in axes.get_legend().get_texts()]
 
 
-@pytest.mark.parametrize("rate", ["3e-3", "3e-2", "3e-4"])
+@pytest.mark.parametrize("rate", one_quick("3e-2", "3e-3", "3e-4"))
 def test_compiled_playing_gives_the_reference_run(reference, rate, capsys):
     names, expected = lecture(), reference[f"train_lr_{rate}"]
     [alone], [_, _, among_many, *_] = (answers(names, float(rate), seeds) for seeds in [[5], [9, 0, 5, 1]])
@@ -155,7 +156,9 @@ def test_a_what_if_answers_for_the_edited_code_and_names_the_cause_of_a_slower_w
     assert ways_in(text) == {slower_way} - {""} and cause in text
 
 
-@pytest.mark.parametrize("name", ["baseline", "acrobot", "frozen lake", "shaped reward", "stops once solved"])
+@pytest.mark.parametrize(
+    "name", one_quick("shaped reward", "baseline", "acrobot", "frozen lake", "stops once solved")
+)
 def test_run_all_labels_what_the_edited_notebook_does(name):
     session = Session("02", SMALL | EDITS[name][0] | {"SEED = 5": "SEED = 6"})
     text, names = session.run(), session.names

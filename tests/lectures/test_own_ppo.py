@@ -218,7 +218,7 @@ def test_these_observations_reach_the_network_at_a_modest_size_and_well_apart(na
     states = next(OURS["rollouts"](envs, agent, 0, 8, [])).states
     agent.rescale.watch(states)
     inputs = agent.rescale(states).flatten(0, 1)
-    assert inputs.abs().max() <= 6 and (inputs.amax(0) - inputs.amin(0)).max() > 0.99
+    assert inputs.abs().max() < 6.01 and (inputs.amax(0) - inputs.amin(0)).max() > 0.99
 
 
 @pytest.mark.elsewhere

@@ -9,6 +9,7 @@ import pytest
 
 from classroom.handins.demonstrations import global_names
 from tests.helpers.notebooks import NUMBERS, ROOT, Session
+from tests.helpers.slow import one_quick
 from tests.helpers.typed_loop import SMALL
 
 FEWER = {  # edits that make a lecture quick
@@ -69,11 +70,11 @@ def fresh(edits, *tags):
 @pytest.mark.parametrize("tags", [["whatif"], ["seeds", "ends"], ["difference"]])
 @pytest.mark.parametrize(
     "edit",
-    [
-        ("loss = -G", "loss = -(G - 20)"),
+    one_quick(
         ("LR = 3e-3", "LR = 1e-2"),
+        ("loss = -G", "loss = -(G - 20)"),
         ('"CartPole-v1"', '"Acrobot-v1", max_episode_steps=8'),
-    ],
+    ),
 )
 def test_02_a_comparison_trains_both_of_its_sides(after_run_all, edit, tags):
     after_run_all.run(after_run_all.edit(*edit))

@@ -135,7 +135,7 @@ class Recipe:
 def steady(parameters: list[nn.Parameter]) -> None:
     for weights in parameters:
         if not np.abs(weights.detach().numpy()).max() < 1e30:
-            raise Diverged("the network")
+            raise Diverged()
         round_to_grid(weights, GRID)
 
 

@@ -14,9 +14,11 @@ import psutil
 import pytest
 
 from classroom.handins import process as handin_process
+from tests.helpers import grading
 from tests.helpers.grading import notebook, write
 from tests.helpers.handins import CORRECT, edited, in_loop
 from tests.helpers.notebooks import path_of
+from tests.helpers.slow import one_quick
 from throw_sim import grade
 
 COMMAND = [sys.executable, "-m", "lectures", "grade", "--only=4"]
@@ -256,7 +258,7 @@ threading.Thread(target=wait, daemon=True).start()
 raise SystemExit(main())"""
 
 
-@pytest.mark.parametrize("ending", ["SIGINT", "SIGTERM", "killed"])
+@pytest.mark.parametrize("ending", ["killed", *one_quick("SIGINT", "SIGTERM")])
 def test_an_ended_grader_keeps_its_rows_and_leaves_no_process(tmp_path, ending, monkeypatch):
     (naps := tmp_path / ".naps").mkdir()
     monkeypatch.setenv("NAPS", str(naps))
@@ -297,8 +299,7 @@ def test_an_ended_grader_keeps_its_rows_and_leaves_no_process(tmp_path, ending, 
 )
 def test_bad_commands_are_refused(tmp_path, arguments, message):
     write(tmp_path, {"hw.py": CORRECT})
-    result = subprocess.run([*COMMAND, *arguments], cwd=tmp_path, capture_output=True, text=True)
-    assert result.returncode == 2 and message in result.stderr
+    assert message in grading.grade(tmp_path, "--only=4", *arguments, status=2)
     assert (tmp_path / "hw.py").read_text() == CORRECT
 
 

@@ -65,10 +65,8 @@ def handin(number, seed):
     return new_notebook(cells=code), code.index(check)
 
 
-@pytest.mark.parametrize(
-    ("number", "count"),
-    [("04", 4), *(pytest.param(*more, marks=pytest.mark.elsewhere) for more in [("04", 30), ("05", 3)])],
-)
+@pytest.mark.elsewhere
+@pytest.mark.parametrize(("number", "count"), [("04", 30), ("05", 3)])
 def test_the_saved_file_s_mark_is_the_kernel_s(tmp_path, number, count):
     session, checks = [], {}
     for seed in range(count):

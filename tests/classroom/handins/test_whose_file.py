@@ -51,9 +51,7 @@ LAYOUTS = {
 }
 
 
-@pytest.mark.parametrize(
-    "layout", ["Canvas", *(pytest.param(name, marks=pytest.mark.elsewhere) for name in ["plain", "Moodle"])]
-)
+@pytest.mark.parametrize("layout", LAYOUTS)
 def test_every_student_has_a_row_and_no_row_depends_on_another(tmp_path, layout):
     rng = random.Random(layout)
     sent, expected = {}, {}

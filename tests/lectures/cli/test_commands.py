@@ -83,7 +83,8 @@ def test_only_picks_one_lecture_s_tests_and_types_are_checked_once(command, monk
     assert checks.count(("mypy",)) == 1
     assert tests[-2:] == ("--lecture=4", "-x")
     assert command("nbval", "--only", "4") == [("pytest", "--numprocesses=2", "lectures", "--lecture=4")]
-    found = pytest_on("--collect-only", "-q", "--lecture=4").stdout
+    files = [next(ROOT.glob(f"tests/**/test_{name}.py")) for name in ["simulator", "policies", "freshness"]]
+    found = pytest_on("--collect-only", "-q", "--lecture=4", "lectures", *map(str, files)).stdout
     assert all(name in found for name in ["04_cup_throw.ipynb", "test_simulator.py", "published[04]"])
     assert not any(name in found for name in ["03_baselines", "test_policies.py", "published[03]"])
 

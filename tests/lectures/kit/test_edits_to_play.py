@@ -86,6 +86,11 @@ def test_a_threshold_that_one_episode_of_one_seed_crosses_is_noticed(trained, qu
     assert is_noticed(play, old, new.format(threshold(quantity, ranges, high, 0)))
 
 
+def test_a_threshold_that_nothing_crosses_changes_nothing(trained):
+    assert not is_noticed(trained[0], PAID, EFFECTS[0][1].format("seed > 10**6"))
+
+
+@pytest.mark.elsewhere
 @settings(max_examples=15)
 @given(st.sampled_from(NUMBERS), st.booleans(), st.sampled_from(EFFECTS), st.floats(1e-6, 1), st.booleans())
 def test_a_threshold_is_noticed_just_if_it_is_crossed(trained, quantity, high, effect, depth, crossed):

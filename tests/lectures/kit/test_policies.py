@@ -19,7 +19,7 @@ from torch import nn
 from torch.distributions import Categorical, Normal
 
 from lectures.kit import Adam, Critics, Policies, portable
-from lectures.kit.many_seeds import cores
+from lectures.kit.many_seeds import cores, players
 
 seeds = st.integers(0, 2**32 - 1)
 shapes = st.lists(st.integers(1, 70), min_size=1, max_size=3).map(tuple)
@@ -320,6 +320,11 @@ def test_the_global_generator_is_left_alone():
     assert torch.equal(torch.get_rng_state(), before)
 
 
+def test_only_so_many_first_states_are_remembered():
+    assert players.start_of.cache_info().maxsize < 20_000
+
+
+@pytest.mark.elsewhere
 def test_memory_does_not_grow_with_episodes():
     policies = Policies(range(4))
 
