@@ -81,7 +81,11 @@ def test_the_saved_file_s_mark_is_the_kernel_s(tmp_path, number, count):
         ]
         checks[seed] = len(session) - 1
     cells = run(new_notebook(cells=session), allow_errors=True).cells
-    shown = {seed: re.match(r"Score: (\d)", printed(cells[place]))[1] for seed, place in checks.items()}
+    texts = {seed: printed(cells[place]) for seed, place in checks.items()}
+    # If `train = train(3)` fails, the kernel forgets `train`, and its check then shows no mark to compare.
+    texts = {seed: text for seed, text in texts.items() if "`train` is not defined" not in text}
+    shown = {seed: re.match(r"Score: (\d)", text)[1] for seed, text in texts.items()}
+    assert len(shown) > 0.8 * count
 
     command = [
         sys.executable,
