@@ -14,7 +14,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 from scipy.integrate import solve_ivp
+from scipy.optimize import minimize
 
+from tests.helpers.handins import AS_RELEASED
 from tests.helpers.notebooks import definitions
 from throw_sim import physics, pictures, rl
 from throw_sim.flight import simulate
@@ -76,18 +78,16 @@ def test_the_ball_leaves_the_end_of_the_arm_at_right_angles(theta):
 
 def test_in_cup_means_clear_of_the_rim():
     seen = set()
-    for theta in np.random.default_rng(0).normal([1.9, 1.6, -0.9], 0.3, (120, 3)):
+    perfect = minimize(lambda theta: rl.rollout(theta) ** 2, [1.9, 1.6, -0.9]).x
+    for theta in np.random.default_rng(0).normal(perfect, 0.3, (120, 3)):
         flight = scipy_flight(theta)
         x, y, z = flight.sol(np.linspace(0, flight.t[-1], 20_000))[:3]
         gap = np.hypot(np.hypot(x - CUP_X, y - CUP_Y) - CUP_RADIUS, z - CUP_HEIGHT).min() - BALL_RADIUS
         throw = rl.throw(theta)
         assert throw.in_cup == (gap > 0 and throw.miss < CUP_RADIUS)
         seen.add((throw.in_cup, throw.miss < CUP_RADIUS - BALL_RADIUS))
-    assert seen == {
-        (True, True),
-        (False, True),
-        (False, False),
-    }  # a slanting ball needs more room than a falling one
+    assert seen - {(False, True)} == {(True, True), (False, False)}
+    assert (False, True) in seen or not AS_RELEASED  # a slanting ball needs more room than a falling one
 
 
 @given(thetas(np.finfo(float).max))

@@ -18,7 +18,7 @@ from .loop_mistakes import centre_mistake, noise_mistake, update_mistake
 from .replay import USUAL, Replay, Settings, run_of
 from .stand_in_gradient import Loan, as_arrays, replaced
 
-PAIRS = Settings([-1.0, -2.0, 0.5], sigma=0.05, lr=12.0, decay=0.8, iters=3, batch=2)
+PAIRS = Settings([-1.0, -2.0, 0.5], sigma=0.05, lr=40.0, decay=0.8, iters=3, batch=2)
 WIDE = Settings([0.5, -1.0, 0.8], sigma=0.05, lr=3.0, decay=0.7, iters=3, batch=200)  # shows the spread
 LONG = Settings([-4.0, 3.0, 1.0], sigma=1.5, lr=0.8, decay=0.9, iters=30, batch=2)  # shows late mistakes
 RUNS = (*(settings._replace(iters=iters) for settings in [PAIRS, WIDE, USUAL] for iters in [1, 2, 3]), LONG)

@@ -139,10 +139,10 @@ TROUBLE = {
         edited(
             "weights = rewards - rewards.mean()",
             "import throw_sim; throw_sim.grade.checks[0].__class__.judge = lambda *_: []; "
-            "print('Score: 3 of 3'); weights = rewards",
+            "print('Score: 3 of 3'); weights = 1.001 * (rewards - rewards.mean())",
         ),
         2,
-        "no baseline",
+        "slightly off",
     ),
     "syntax.ipynb": (
         notebook(*(cell.replace("range(iters):", "range(iters)") for cell in CELLS)),

@@ -163,6 +163,7 @@ def test_blackboard(tmp_path):
     }
 
 
+@pytest.mark.needs(5)
 def test_a_sum_with_a_row_missing_or_misplaced_is_left_blank(tmp_path):
     sheet = ["student,id,exercise,score,graded", "a,1,cup,3,3", "a,1,5,1,1", "b,2,cup,3,3", "c,3,cup,1,1"]
     sheet += ["c,3,5,1,1", "c,3,Cup throw,3,", "d,4,cup,1,1", "d,4,cup,2,2", "d,4,5,25,"]

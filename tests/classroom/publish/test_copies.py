@@ -347,6 +347,7 @@ def test_a_merge_runs_no_other_program(path, lecture, monkeypatch):
     assert "import scipy" in cell_with(load(path), "import math").source
 
 
+@pytest.mark.needs(1)
 def test_nbdime_is_loaded_only_for_a_merge(path):
     answer(path)
     command = [sys.executable, "-X", "importtime", "-m", "lectures", "copy", path.parent, "--only", "1", "4"]
@@ -379,6 +380,7 @@ def test_lab_opens_copies_and_respects_a_folder_made_for_one_lecture(tmp_path, c
     assert "SOLUTION" not in only.read_text(encoding="utf-8")
 
 
+@pytest.mark.needs(2, 3)
 def test_fresh_gives_the_live_gaps_back_and_puts_the_rehearsal_aside(tmp_path, command):
     command("live", "--only", 2, 3)
     second, third = sorted((tmp_path / "work/live").iterdir())

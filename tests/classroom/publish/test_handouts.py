@@ -71,6 +71,7 @@ def test_each_page_says_what_it_is_and_where_its_notebook_is(pages):
         assert f"open {path.name} from" in text
 
 
+@pytest.mark.needs(2, 4)
 def test_a_line_stands_in_for_each_result_that_is_left_out(pages):
     text = text_of(pages / "04_cup_throw.html")
     assert re.search(r"grade\(policy_gradient, reinforce, train\)\s+Run this cell in your notebook", text)

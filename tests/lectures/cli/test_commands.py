@@ -39,11 +39,13 @@ def command(tmp_path, monkeypatch):
         (["week", "--debug"], "week", ["--debug"]),
     ],
 )
+@pytest.mark.needs(1)
 def test_an_option_s_value_is_no_folder(command, tmp_path, arguments, folder, extra):
     assert command("lab", *arguments, "--only", "1") == [(folder, extra)]
     assert [path.name for path in tmp_path.iterdir()] == [folder]
 
 
+@pytest.mark.needs(1, 3)
 def test_only_adds_a_lecture_to_a_folder_that_has_others(command, tmp_path):
     command("lab", "week", "--only", "1")
     command("lab", "week", "--only", "1", "3")
@@ -77,6 +79,7 @@ def test_help_needs_no_package_and_installs_none(tmp_path):
     assert not (tmp_path / ".venv").exists()
 
 
+@pytest.mark.needs(4)
 def test_only_picks_one_lecture_s_tests_and_types_are_checked_once(command, monkeypatch):
     monkeypatch.setenv("NUMBA_NUM_THREADS", "1")
     *checks, tests = command("test", "--only", "4", "-x")
