@@ -157,7 +157,7 @@ def test_a_what_if_answers_for_the_edited_code_and_names_the_cause_of_a_slower_w
 
 
 @pytest.mark.parametrize(
-    "name", one_quick("shaped reward", "baseline", "acrobot", "frozen lake", "stops once solved")
+    "name", one_quick("baseline", "shaped reward", "acrobot", "frozen lake", "stops once solved")
 )
 def test_run_all_labels_what_the_edited_notebook_does(name):
     session = Session("02", SMALL | EDITS[name][0] | {"SEED = 5": "SEED = 6"})

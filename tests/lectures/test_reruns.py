@@ -67,7 +67,7 @@ def fresh(edits, *tags):
     return session.run(session.tagged(*tags)), session
 
 
-@pytest.mark.parametrize("tags", [["whatif"], ["seeds", "ends"], ["difference"]])
+@pytest.mark.parametrize("tags", one_quick(["difference"], ["whatif"], ["seeds", "ends"]))
 @pytest.mark.parametrize(
     "edit",
     one_quick(

@@ -13,6 +13,7 @@ from classroom.publish.editions import edition_of
 from lectures.cli import students_zip
 from lectures.cli.unpacking import BUILT, take_in_new_zips
 from tests.helpers.notebooks import ROOT, path_of
+from tests.helpers.slow import one_quick
 from tests.helpers.working_copies import as_colab, code, edit, load
 
 EXPECTED = """
@@ -96,7 +97,7 @@ def test_a_notebook_brought_back_from_colab_takes_corrections(course):
     assert code(load(mine)) == code(notebook) and len(load(mine).cells) == len(notebook.cells) + 1
 
 
-@pytest.mark.parametrize("added", ["", "policy-gradients-student", "policy-gradients-student (1)"])
+@pytest.mark.parametrize("added", one_quick("policy-gradients-student (1)", "policy-gradients-student", ""))
 def test_a_zip_unpacked_inside_the_course_arrives(zips, course, added):
     before = set(course.iterdir())
     shutil.unpack_archive(zips[1], course / added)
