@@ -70,6 +70,9 @@ class Session:
         checks = {number for number, cell in enumerate(cells) if calls_check(self.exercise, cell)}
         last_check = max(checks, default=-1)
         demonstrations = spared(cells[: last_check + 1] or cells, self.orders.given)
+        previous = max(set(range(last_check)) - demonstrations, default=last_check)
+        if cells[previous] == cells[last_check]:  # nothing runs between the two, so the first will do
+            last_check = previous
         for number in range(len(cells)):
             before = self.checks_made
             if number not in demonstrations:
