@@ -114,6 +114,7 @@ def test_a_namesake_gets_a_row_to_look_at_and_no_place_in_the_gradebook(tmp_path
     [
         ("12345,,cup,2,1,0012345.py", "0012345.ipynb"),
         ("Cy,,cup,2,1,cy.py", "cy.ipynb"),
+        ("doejane,11,cup,2,1,doejane_11_900_hw.ipynb", "doejane.ipynb"),
         ("monday/ana,,cup,2,1,monday/ana.py", "ana.ipynb"),
         ("doejane,11,cup,2,1,doejane_11_900_hw.ipynb", "smithjane_11_950_hw.ipynb"),
     ],
@@ -123,6 +124,15 @@ def test_a_near_match_and_its_old_row_name_each_other(tmp_path, line, file):
     assert (old["score"], new["score"]) == ("2", "3")
     assert old["student"] in new["look at"] and new["student"] in old["other marks"]
     assert new["feedback"] == ""
+
+
+def test_two_rows_with_one_name_leave_a_doubt(tmp_path):
+    found = graded_onto(tmp_path, ["ana,,cup,1,1,a.py", "ana,,cup,2,2,b.py"], {"in/ana.ipynb": RIGHT})
+    assert [(row["score"], bool(row["look at"])) for row in found] == [
+        ("1", False),
+        ("2", False),
+        ("3", True),
+    ]
 
 
 def test_namesakes_from_two_folders_keep_their_rows_when_graded_alone(tmp_path):
