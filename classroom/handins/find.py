@@ -84,7 +84,7 @@ class Finder:
         students: dict[Student, list[File]] = defaultdict(list)
         for entry, (student, name, order, late) in uploads.items():
             opened = with_zips_opened(entries[entry], self.scratch, rooms[student])
-            theirs = [file for file in opened if self.is_students(file) and file.parts[-1]]
+            theirs = [file for file in opened if self.is_students(file) and not file.is_folder]
             nothing = File((entry.removesuffix("/"),), problem="It holds no file of the student's.")
             for file in theirs or [nothing]:
                 students[student].append(replace(file, own_name=name, order=order, late=late))

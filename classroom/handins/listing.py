@@ -29,6 +29,11 @@ class File:
         return "/".join(self.parts)
 
     @property
+    def is_folder(self) -> bool:
+        """Folders are listed too, so that a student whose folder is empty has a row."""
+        return not self.parts[-1]
+
+    @property
     def suffix(self) -> str:
         return os.path.splitext(self.parts[-1])[1].lower()
 
@@ -70,7 +75,7 @@ def files_under(entry: Path, above: tuple[str, ...] = ()) -> Iterator[File]:
         elif len(parts) > MAX_FOLDERS:
             yield File(parts, problem=f"It is more than {MAX_FOLDERS} folders deep.")
         else:
-            yield File((*parts, ""))  # the folder itself, so that a student whose folder is empty has a row
+            yield File((*parts, ""))
             for inner in sorted(entry.iterdir()):
                 if not is_clutter(inner.name):
                     yield from files_under(inner, parts)

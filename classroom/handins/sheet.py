@@ -81,8 +81,10 @@ class Sheet:
         rows = [row or self.table.add_row() for row in sure]
         for result, row in zip(results, rows, strict=True):
             fill(row, result)
-            for other in index.near(result):
-                if not {row, other} & taken:  # a near match gets a new row, and each then names the other
+            if row in taken:
+                continue
+            for other in index.near(result):  # a new row and its near matches name each other
+                if other not in taken:
                     add_to(row, "look at", f"Is this the same student as {who(other)}?")
                     add_to(other, "other marks", f"see also the row of {who(row)}")
         return rows
