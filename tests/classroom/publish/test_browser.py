@@ -27,6 +27,7 @@ from tests.helpers.notebooks import ROOT, path_of, read, tagged
 from tests.helpers.working_copies import edit
 
 pytestmark = pytest.mark.elsewhere
+expect.set_options(timeout=120_000)
 PHONE, TURNED, LAPTOP, A4_TEXT_WIDTH = 390, 844, 1280, 672  # pixels
 CLIPPED = """() => [...document.querySelectorAll('pre, img, table, p, li, .MathJax .math')]
     .filter(e => e.getBoundingClientRect().right > innerWidth + 1
@@ -134,28 +135,32 @@ def jupyterlab(home, course, *arguments):
             server.communicate()
 
 
+def open_notebook(page, address):
+    """JupyterLab shows a blank notebook until the file has loaded. The kernel starts after that."""
+    page.goto(address)
+    expect(page.get_by_text("| Idle")).to_be_visible()
+
+
 def test_the_live_edition_fits_a_projector_and_its_folds_open(browser, tmp_path):
     with (
         jupyterlab(tmp_path, ROOT, "live", tmp_path / "live") as (base, token),
         browser.new_page(viewport={"width": 1280, "height": 720}) as page,
     ):
-        page.goto(f"{base}/tree/02_reinforce_cartpole.ipynb{token}")
-        editor = page.locator(".jp-CodeCell .cm-content").first
-        editor.wait_for(timeout=120_000)
+        open_notebook(page, f"{base}/tree/02_reinforce_cartpole.ipynb{token}")
+        editor = page.locator(".jp-CodeCell .cm-content", has_text="import gymnasium").first
+        expect(editor).to_be_visible()
         room = editor.evaluate("""e => {
             const pen = document.createElement('canvas').getContext('2d');
             pen.font = getComputedStyle(e).font;
             return e.parentElement.clientWidth / pen.measureText('0').width }""")
         assert room > 89  # ruff holds every line to 88
-        page.goto(f"{base}/tree/03_baselines.ipynb{token}")
-        lead_in = page.locator("p", has_text="One episode gives one estimate")
-        lead_in.scroll_into_view_if_needed()
-        assert lead_in.is_visible()
+        open_notebook(page, f"{base}/tree/03_baselines.ipynb{token}")
+        expect(page.locator("p", has_text="One episode gives one estimate")).to_be_visible()
         fold = page.locator("details").filter(has_text="But no episode ever says that")
-        fold.scroll_into_view_if_needed()
+        expect(fold).to_be_visible()
         assert not fold.locator("p").first.is_visible()
         fold.locator("summary").click()
-        assert fold.locator("p").first.is_visible()
+        expect(fold.locator("p").first).to_be_visible()
         assert not page.locator("[data-command^='nbdime']").count()
 
 
@@ -179,7 +184,7 @@ def test_marks_tables_and_figures_can_be_read_in_the_dark_theme(browser, tmp_pat
         jupyterlab(tmp_path, ROOT, "lab", tmp_path / "work", "--only", "1") as (base, token),
         browser.new_page(viewport={"width": 1280, "height": 1000}) as page,
     ):
-        page.goto(f"{base}/tree/results.ipynb{token}")
+        open_notebook(page, f"{base}/tree/results.ipynb{token}")
         page.locator("body[data-jp-theme-light=false] .jp-OutputArea img").wait_for(timeout=120_000)
         page.locator("#jupyterlab-splash").wait_for(state="detached")
         outputs = page.locator(".jp-OutputArea")
@@ -195,8 +200,9 @@ def test_a_correction_opens_in_the_tab_that_the_student_left_open(browser, tmp_p
     shutil.unpack_archive(tmp_path / "course.zip", tmp_path)
     course, name = tmp_path / "policy-gradients", path_of("04").name
     with jupyterlab(tmp_path, course, "lab") as (base, token), browser.new_page() as page:
+        page.set_default_timeout(120_000)
         with page.expect_response(lambda r: "/workspaces/" in r.url and name in (r.request.post_data or "")):
-            page.goto(f"{base}/tree/{name}{token}")
+            open_notebook(page, f"{base}/tree/{name}{token}")
         page.locator(".jp-CodeCell .cm-content").first.click()
         page.keyboard.press("ControlOrMeta+End")
         page.keyboard.type("  # mine")
@@ -208,7 +214,7 @@ def test_a_correction_opens_in_the_tab_that_the_student_left_open(browser, tmp_p
     with edit(original) as lecture:
         lecture.cells[1].source = f"import math\n{lecture.cells[1].source}"
     with jupyterlab(tmp_path, course, "lab") as (base, token), browser.new_page() as page:
-        page.goto(base + token)
+        open_notebook(page, base + token)
         note = page.locator("blockquote").filter(has_text="This lecture was corrected")
         note.locator("summary").click()
         assert "+import math" in note.inner_text()
@@ -228,8 +234,7 @@ def test_run_all_on_a_slip_leaves_the_score_and_the_slip_in_view(browser, tmp_pa
         jupyterlab(tmp_path, ROOT, "lab", tmp_path / "work", "--only", "1") as (base, token),
         browser.new_page(viewport={"width": 1280, "height": 720}) as page,
     ):
-        page.goto(f"{base}/tree/04.ipynb{token}")
-        page.get_by_text("| Idle").wait_for(timeout=120_000)
+        open_notebook(page, f"{base}/tree/04.ipynb{token}")
         page.get_by_role("menuitem", name="Run", exact=True).click()
         page.get_by_text("Run All Cells", exact=True).click()
         last = page.locator(".jp-Cell.jp-mod-active")
